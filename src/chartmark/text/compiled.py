@@ -1,0 +1,55 @@
+"""What the compiled loops share: the decorator, array types and hashing."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Bools = NDArray[np.bool_]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Everything but the assumption that no value is infinite or NaN.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+
+
+def compiled(function: F) -> F:
+    """Compile on first call and keep the machine code on disk for later runs."""
+    options = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    return cast(F, cast(Any, numba).njit(**options)(function))
+
+
+@compiled
+def mix(state: int, value: int) -> int:
+    """Hash a value into a state, wrapping at 64 bits. Saved models depend on these constants."""
+    state = (state ^ value) * 0x5851F42D4C957F2D + 0x14057B7EF767814F
+    return state ^ ((state >> 29) & 0x7FFFFFFFF)
+
+
+@compiled
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """Number hashed keys in order of appearance: (number of each key, first row of each number)."""
+    size = 16
+    while size < 2 * len(keys):
+        size *= 2
+    slots = np.full(size, -1, np.int32)
+    numbers, firsts, count = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64), 0
+    for row in range(len(keys)):
+        slot = keys[row] & (size - 1)
+        while slots[slot] >= 0 and keys[firsts[slots[slot]]] != keys[row]:
+            slot = (slot + 1) & (size - 1)
+        if slots[slot] < 0:
+            slots[slot], firsts[count] = count, row
+            count += 1
+        numbers[row] = slots[slot]
+    return numbers, firsts[:count].copy()
+
+
+def ranges(starts: Ints, ends: Ints) -> Ints:
+    """Every integer of each half-open range, one range after another."""
+    lengths = ends - starts
+    return np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
