@@ -1,0 +1,149 @@
+"""What a simulation shows: each strategy's mean learning curve and what it costs to climb it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from statistics import fmean, stdev
+from typing import Final, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chartmark.active.steps import PASSIVE, Layer, Step, Unit
+
+Measure = Literal["examples", "words"]
+MEASURES: Final[tuple[Measure, ...]] = ("examples", "words")
+
+LEVELS: Final = (90, 95, 99)
+"""Percentages of the full-data F1."""
+
+BASELINE: Final = "random"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Curve:
+    """F1 against cost: the mean and standard deviation over seeds."""
+
+    cost: NDArray[np.float64]
+    mean: NDArray[np.float64]
+    sd: NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """The cost at which a mean curve first reaches a level.
+
+    With `at_start` the curve began above the level, so `amount` is only an upper bound. `ratio`
+    is to the cost in random order, where both costs are known exactly.
+    """
+
+    amount: float
+    at_start: bool = False
+    ratio: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """One model with one strategy, over its seeds. `needs[measure][level]` is None if unreached."""
+
+    model: str
+    strategy: str
+    layer: Layer
+    unit: Unit
+    seeds: int
+    passive_f1: float | None
+    curves: Mapping[Measure, Curve]
+    needs: Mapping[Measure, Mapping[int, Need | None]]
+    mean_seconds: float
+    min_seconds: float
+    max_seconds: float
+    final_f1: float
+    final_f1_sd: float | None
+    share: float
+    tar: float
+    car: float
+
+
+def summarise(steps: Iterable[Step]) -> list[Summary]:
+    """A summary for each model and strategy, in the order of the steps. Passive rows get none."""
+    groups: dict[tuple[str, Layer, Unit], dict[str, list[Step]]] = defaultdict(dict)
+    for step in steps:
+        groups[step.model, step.layer, step.unit].setdefault(step.strategy, []).append(step)
+    summaries: list[Summary] = []
+    for strategies in groups.values():
+        passive = strategies.pop(PASSIVE, None)
+        goal = fmean(step.f1 for step in passive) if passive else None
+        each = {name: _summary(rows, goal) for name, rows in strategies.items()}
+        baseline = each.get(BASELINE)
+        summaries += (_compared(one, baseline) if baseline else one for one in each.values())
+    return summaries
+
+
+def _summary(steps: Sequence[Step], passive_f1: float | None) -> Summary:
+    by_seed = defaultdict(list)
+    for step in sorted(steps, key=attrgetter("step")):
+        by_seed[step.seed].append(step)
+    runs = list(by_seed.values())
+    last = [run[-1] for run in runs]
+    curves = {measure: _curve(runs, measure) for measure in MEASURES}
+    seconds = [step.seconds for step in steps]
+    return Summary(
+        model=steps[0].model,
+        strategy=steps[0].strategy,
+        layer=steps[0].layer,
+        unit=steps[0].unit,
+        seeds=len(runs),
+        passive_f1=passive_f1,
+        curves=curves,
+        needs={
+            # A share of a score of zero is no goal at all.
+            measure: {x: _need(curve, passive_f1 * x / 100) if passive_f1 else None for x in LEVELS}
+            for measure, curve in curves.items()
+        },
+        mean_seconds=fmean(seconds),
+        min_seconds=min(seconds),
+        max_seconds=max(seconds),
+        final_f1=fmean(step.f1 for step in last),
+        final_f1_sd=stdev(step.f1 for step in last) if len(last) > 1 else None,
+        share=fmean(step.share for step in last),
+        tar=fmean(step.tar for step in last),
+        car=fmean(step.car for step in last),
+    )
+
+
+def _curve(runs: Sequence[Sequence[Step]], measure: Measure) -> Curve:
+    """Average the runs at equal cost, since the same step costs each seed a different amount.
+
+    The curve starts once every run has a model. A run that has ended keeps its last score;
+    dropping it would make the mean jump.
+    """
+    points = [{getattr(step, measure): step.f1 for step in run} for run in runs]
+    start = max(min(run) for run in points)
+    cost = np.array(sorted({x for run in points for x in run if x >= start}), dtype=np.float64)
+    f1 = np.array([np.interp(cost, list(run), list(run.values())) for run in points])
+    return Curve(cost, f1.mean(axis=0), f1.std(axis=0, ddof=min(1, len(runs) - 1)))
+
+
+def _need(curve: Curve, goal: float) -> Need | None:
+    # The margin keeps a score that equals the goal from missing it by a rounding error.
+    reached = np.flatnonzero(curve.mean >= goal - 1e-12)
+    if not reached.size:
+        return None
+    if reached[0] == 0:
+        return Need(float(curve.cost[0]), at_start=True)
+    crossing = slice(reached[0] - 1, reached[0] + 1)
+    return Need(float(np.interp(goal, curve.mean[crossing], curve.cost[crossing])))
+
+
+def _compared(summary: Summary, baseline: Summary) -> Summary:
+    def with_ratio(need: Need | None, other: Need | None) -> Need | None:
+        if need is None or other is None or need.at_start or other.at_start:
+            return need
+        return replace(need, ratio=need.amount / other.amount)
+
+    needs = {
+        measure: {x: with_ratio(need, baseline.needs[measure][x]) for x, need in levels.items()}
+        for measure, levels in summary.needs.items()
+    }
+    return replace(summary, needs=needs)
