@@ -6,6 +6,7 @@ from importlib.resources import files
 import pytest
 
 from chartmark.core import TRUE, InvalidValueError, Review
+from chartmark.core.schema_file import load_schema
 from chartmark.demo.corpus import demo_documents, parse_notes
 
 DETAILS = ("Strength", "Dosage", "Duration", "Frequency", "Form", "Route", "Reason", "ADE")
@@ -130,9 +131,14 @@ def test_every_attribute_value_is_well_represented(entities):
     assert min(counts.values()) >= 20
 
 
-def test_attributes_sit_only_on_labels_that_take_them(entities):
-    assert {e.label for e in entities if e.attributes} == {"Drug", "Reason", "ADE"}
-    assert {e.label for e in entities if "status" in e.attributes} == {"Drug"}
+def test_annotations_fit_the_medication_template(notes, entities):
+    schema = load_schema("medication")
+    attributes = {attribute.name: attribute for attribute in schema.attributes}
+
+    assert {e.label for e in entities} == set(schema.entity_labels)
+    assert {r.label for note in notes for r in note.relations} == set(schema.relation_labels)
+    for entity in entities:
+        assert all(attributes[name].applies_to(entity.label) for name in entity.attributes)
 
 
 @pytest.mark.parametrize("label", ["Drug", "Route", "Form", "Frequency"])
