@@ -1,0 +1,27 @@
+"""Reading and writing notes and annotations in the formats of other tools."""
+
+from chartmark.formats.base import Capabilities, Export, Format, Match
+from chartmark.formats.brat_conf import read_annotation_conf, read_schema
+from chartmark.formats.destination import check_destination
+from chartmark.formats.options import TAG_SCHEMES, ReadOptions, WriteOptions
+from chartmark.formats.reading import read
+from chartmark.formats.registry import FORMATS
+from chartmark.formats.source import SourceFile
+from chartmark.formats.writing import write
+
+__all__ = [
+    "FORMATS",
+    "TAG_SCHEMES",
+    "Capabilities",
+    "Export",
+    "Format",
+    "Match",
+    "ReadOptions",
+    "SourceFile",
+    "WriteOptions",
+    "check_destination",
+    "read",
+    "read_annotation_conf",
+    "read_schema",
+    "write",
+]

@@ -1,0 +1,168 @@
+"""Cutting a document down to what a format can hold, and counting what goes."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from chartmark.core import (
+    FALSE,
+    Document,
+    Entity,
+    LossReport,
+    Relation,
+    Review,
+    Schema,
+    infer_schema,
+)
+from chartmark.formats.base import Capabilities
+from chartmark.formats.names import printable, unspaced
+
+_RESPELLED = "label, attribute or code with spaces written with underscores"
+
+
+def fit(
+    document: Document, holds: Capabilities, schema: Schema | None, loss: LossReport
+) -> Document | None:
+    """The note as the format will hold it, or None if it would pass for confirmed empty.
+
+    The result is unannotated, predicted, or has one review that covers all of it.
+    """
+    if holds.lossless:
+        return document
+    if not holds.sentences:
+        loss.add("note whose given sentence boundaries were dropped", bool(document.sentences))
+    loss.add("judgement on a pair dropped", len(document.judgements))
+    spell = printable if holds.spaced_names else unspaced
+    review = _whole_review(document, holds, schema, spell) if holds.entities else None
+    if not holds.entities or (review is None and document.predicted is None):
+        return _unannotated(document, holds, loss)
+    entities = _entities(document, holds, spell, loss)
+    return replace(
+        document,
+        entities=tuple({entity.key: entity for entity in entities.values()}.values()),
+        relations=_relations(document, entities, holds, spell, loss),
+        reviewed=(review,) if review else (),
+        judgements=(),
+    )
+
+
+def _unannotated(document: Document, holds: Capabilities, loss: LossReport) -> Document | None:
+    why = "the note is not fully reviewed" if holds.entities else "the format holds only text"
+    loss.add(f"entity dropped: {why}", len(document.entities))
+    loss.add(f"relation dropped: {why}", len(document.relations))
+    if not holds.unannotated:
+        loss.add("note left out: it is not fully reviewed, and would pass for complete")
+        return None
+    loss.add(f"note written as unannotated: {why}", document.annotated)
+    return document.bare()
+
+
+def _whole_review(
+    document: Document, holds: Capabilities, schema: Schema | None, spell: Callable[[str], str]
+) -> Review | None:
+    """One review that says no more than the note's own do, if they cover it."""
+    whole, reviews = Review(0, len(document.text)), document.reviewed
+    if whole in reviews:
+        return whole
+    if not reviews:
+        return None
+    schema = schema or infer_schema([document])
+    relations = schema.relations if holds.relations else ()
+    needed = Schema(schema.entities, relations, schema.attributes if holds.attributes else ())
+    if not needed.fully_reviewed(document):
+        return None
+
+    def shared(
+        scopes: Iterable[frozenset[str] | None], sure: Iterable[str]
+    ) -> frozenset[str] | None:
+        limits = [names for names in scopes if names is not None]
+        return (
+            frozenset(map(spell, limits[0].intersection(*limits).union(sure))) if limits else None
+        )
+
+    labels = shared((review.entities for review in reviews), needed.entity_labels)
+    if labels == frozenset():
+        return None
+    return replace(
+        whole,
+        entities=labels,
+        relations=shared((review.relations for review in reviews), needed.relation_labels),
+        attributes=shared((review.attributes for review in reviews), needed.attribute_names),
+    )
+
+
+def _entities(
+    document: Document, holds: Capabilities, spell: Callable[[str], str], loss: LossReport
+) -> dict[object, Entity]:
+    """What each surviving entity becomes, by its old key."""
+    entities = [e for e in document.entities if holds.fragments or len(e.fragments) == 1]
+    loss.add("entity of several fragments dropped", len(document.entities) - len(entities))
+    if not holds.overlap:
+        before, entities = len(entities), _longest_apart(entities)
+        loss.add("entity that overlaps another dropped", before - len(entities))
+    kept: dict[object, Entity] = {}
+    fitted: dict[object, Entity] = {}
+    for old in entities:
+        new = _entity(old, holds, spell, loss)
+        loss.add("repeated entity merged", new.key in kept)
+        fitted[old.key] = kept.setdefault(new.key, new)
+    return fitted
+
+
+def _longest_apart(entities: list[Entity]) -> list[Entity]:
+    kept: list[Entity] = []
+    edges: list[int] = []
+    for entity in sorted(entities, key=lambda entity: entity.start - entity.end):
+        index = bisect_right(edges, entity.start)
+        if index % 2 == 0 and bisect_left(edges, entity.end) == index:
+            edges[index:index] = entity.start, entity.end
+            kept.append(entity)
+    return kept
+
+
+def _entity(
+    entity: Entity, holds: Capabilities, spell: Callable[[str], str], loss: LossReport
+) -> Entity:
+    attributes = {name: value for name, value in entity.attributes.items() if value != FALSE}
+    code, score = entity.code, entity.score
+    if attributes and not holds.attributes:
+        loss.add("attribute dropped", len(attributes))
+        attributes = {}
+    if code is not None and not holds.codes:
+        loss.add("concept code dropped")
+        code = None
+    if score is not None and not holds.scores:
+        loss.add("confidence score dropped")
+        score = None
+    names = [entity.label, *attributes, *attributes.values(), *([code] if code else [])]
+    loss.add(_RESPELLED, sum(spell(name) != name for name in names))
+    attributes = {spell(name): spell(value) for name, value in attributes.items()}
+    return Entity(spell(entity.label), entity.fragments, attributes, code and spell(code), score)
+
+
+def _relations(
+    document: Document,
+    entities: dict[object, Entity],
+    holds: Capabilities,
+    spell: Callable[[str], str],
+    loss: LossReport,
+) -> tuple[Relation, ...]:
+    if not holds.relations:
+        loss.add("relation dropped", len(document.relations))
+        return ()
+    # Where the format has no mark for symmetry, the sidecar keeps it, but only by label.
+    directed = {spell(r.label) for r in document.relations if not (r.symmetric or holds.symmetry)}
+    kept: dict[object, Relation] = {}
+    for old in document.relations:
+        head, tail, label = entities.get(old.head.key), entities.get(old.tail.key), spell(old.label)
+        if head is None or tail is None or head is tail:
+            loss.add("relation of a dropped entity dropped")
+            continue
+        symmetric = not holds.direction or (old.symmetric and label not in directed)
+        new = Relation(label, head, tail, symmetric, old.score if holds.scores else None)
+        loss.add(_RESPELLED, label != old.label)
+        loss.add("direction of a relation dropped", symmetric and not old.symmetric)
+        loss.add("symmetric relation written with a direction", old.symmetric and not symmetric)
+        loss.add("confidence score dropped", new.score != old.score)
+        loss.add("repeated relation merged", kept.setdefault(new.key, new) is not new)
+    return tuple(kept.values())

@@ -1,0 +1,25 @@
+"""Remembering millions of ids in constant memory."""
+
+import sqlite3
+
+
+class Ledger:
+    """Maps keys to a number each, in a temporary database that spills to disk as it grows."""
+
+    def __init__(self) -> None:
+        # A stream of documents may be started in one thread and finished in another.
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.execute("CREATE TABLE seen (key BLOB PRIMARY KEY, value) WITHOUT ROWID")
+
+    def add(self, key: str, value: int = 0) -> int | None:
+        """Record a new key, or return the number that it already has."""
+        raw = key.encode(errors="surrogatepass")
+        if self._database.execute(
+            "INSERT OR IGNORE INTO seen VALUES (?, ?)", (raw, value)
+        ).rowcount:
+            return None
+        row = self._database.execute("SELECT value FROM seen WHERE key = ?", (raw,)).fetchone()
+        return int(row[0])
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,125 @@
+"""The file that keeps, beside an export, what the format cannot say about each note.
+
+Each line is a JSON object for one note. In a folder it names the note's file. Beside a single
+file it gives the note's position there, with a checksum that shows if the notes have moved.
+"""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Final
+
+from chartmark.core import Document, InvalidValueError, Review
+from chartmark.core.records import Record, document_from_record, document_to_record
+from chartmark.formats.base import Capabilities
+from chartmark.formats.jsonl import json_lines
+from chartmark.formats.source import BOM, SourceFile
+
+SIDECAR: Final = "chartmark.meta"
+
+_DETAILS: Final = ("patient", "date", "split", "predicted", "meta")
+_LAYERS: Final = ("entities", "relations", "attributes")
+
+
+def sidecar_beside(path: Path) -> Path:
+    return path.with_name(f"{path.name}.{SIDECAR}")
+
+
+def checksum(text: str) -> int:
+    """Blind to spacing, which some formats change."""
+    return zlib.crc32("".join(text.split()).replace(BOM, "").encode())
+
+
+def describe(document: Document, name: str | None, holds: Capabilities) -> Record:
+    """What would be lost of a fitted note that reads back with the id `name`."""
+    details = {key: getattr(document, key) for key in _DETAILS}
+    record = document_to_record(Document(document.id, "", **details))
+    entry = {key: record[key] for key in _DETAILS if key in record}
+    if document.id != name:
+        entry["id"] = document.id
+    for review in document.reviewed:
+        scope = {key: getattr(review, key) for key in _LAYERS}
+        if limits := {key: sorted(names) for key, names in scope.items() if names is not None}:
+            entry["complete_for"] = limits
+    if not holds.symmetry and (labels := {r.label for r in document.relations if r.symmetric}):
+        entry["symmetric"] = sorted(labels)
+    return entry
+
+
+class Sidecars:
+    """Gives documents back what their sidecars kept."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, tuple[SourceFile, dict[str, tuple[int, Record]]] | None] = {}
+
+    def restore(self, documents: Iterator[Document], file: SourceFile) -> Iterator[Document]:
+        name = file.path.removeprefix(file.folder)
+        if beside := file.source.find(file.folder, f"{name}.{SIDECAR}"):
+            return _by_position(documents, beside)
+        if file.folder not in self._folders:
+            found = file.source.find(file.folder, SIDECAR)
+            self._folders[file.folder] = found and (found, by_file(found))
+        if (known := self._folders[file.folder]) and file.stem in known[1]:
+            sidecar, (line, entry) = known[0], known[1][file.stem]
+            return (_restored(document, entry, sidecar, line) for document in documents)
+        return documents
+
+
+def by_file(sidecar: SourceFile) -> dict[str, tuple[int, Record]]:
+    """The entries of a folder's sidecar, with their line numbers, by the stem of their file."""
+    return {entry["file"]: (line, entry) for line, entry in _entries(sidecar, "file", str)}
+
+
+def _entries(sidecar: SourceFile, key: str, kind: type) -> Iterator[tuple[int, Record]]:
+    for line, entry in json_lines(sidecar, "utf-8"):
+        if not isinstance(entry, dict) or not isinstance(entry.get(key), kind):
+            raise sidecar.error(line, f'This entry has no "{key}"', "Export the notes again")
+        yield line, entry
+
+
+def _by_position(documents: Iterator[Document], sidecar: SourceFile) -> Iterator[Document]:
+    entries = _entries(sidecar, "position", int)
+    line, entry = next(entries, (0, None))
+    for position, document in enumerate(documents, 1):
+        if entry is None or entry["position"] != position:
+            yield document
+        elif entry.get("checksum") == checksum(document.text):
+            yield _restored(document, entry, sidecar, line)
+            line, entry = next(entries, (0, None))
+        else:
+            break
+    if entry is not None:
+        raise sidecar.error(
+            line,
+            f"Note {entry['position']} of the file beside this was edited, moved or removed",
+            "Export again, or delete this file to read the notes without their ids, patients, "
+            "dates, splits and marks of prediction",
+        )
+
+
+def _restored(document: Document, entry: Record, sidecar: SourceFile, line: int) -> Document:
+    try:
+        given = {key: entry[key] for key in ("id", *_DETAILS) if key in entry}
+        parsed = document_from_record({"id": document.id, "text": ""} | given)
+        changes: dict[str, Any] = {key: getattr(parsed, key) for key in given}
+        if parsed.predicted is not None:
+            changes["reviewed"] = ()
+        elif limits := entry.get("complete_for"):
+            changes["reviewed"] = tuple(_limited(review, limits) for review in document.reviewed)
+        if labels := entry.get("symmetric"):
+            relations = (
+                replace(r, symmetric=True) if r.label in labels else r for r in document.relations
+            )
+            changes["relations"] = tuple({r.key: r for r in relations}.values())
+        return replace(document, **changes)
+    except InvalidValueError as error:
+        raise sidecar.error(line, str(error)) from None
+    except (AttributeError, TypeError):
+        raise sidecar.error(line, "This entry is malformed", "Export the notes again") from None
+
+
+def _limited(review: Review, limits: Record) -> Review:
+    free = [key for key in _LAYERS if getattr(review, key) is None]
+    names: dict[str, Any] = {key: frozenset(limits[key]) for key in limits.keys() & free}
+    return replace(review, **names)

@@ -1,0 +1,134 @@
+"""Writing documents in any format: fitted to it, safely named, and published all at once."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from chartmark.core import ChartmarkError, Document, InvalidValueError, LossReport, Schema
+from chartmark.formats.base import Export, Format
+from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.formats.fitting import fit
+from chartmark.formats.jsonl import json_line
+from chartmark.formats.ledger import Ledger
+from chartmark.formats.names import safe_name
+from chartmark.formats.options import ReadOptions, WriteOptions
+from chartmark.formats.plain import create
+from chartmark.formats.registry import FORMATS
+from chartmark.formats.sidecar import SIDECAR, by_file, checksum, describe, sidecar_beside
+from chartmark.formats.source import Source
+
+
+def write(
+    documents: Iterable[Document],
+    dest: Path,
+    format: str,
+    *,
+    schema: Schema | None = None,
+    overwrite: bool = False,
+    loss: LossReport | None = None,
+    options: WriteOptions | None = None,
+    source: Path | None = None,
+) -> int:
+    """Stream the documents to a file or a folder, and return how many were written.
+
+    A failure leaves the destination as it was. Give the `source` that the documents come from,
+    and it is never overwritten.
+    """
+    chosen, dest, loss = FORMATS[format], Path(dest), loss or LossReport()
+    try:
+        check_destination(dest, folder=chosen.folder, overwrite=overwrite, source=source)
+        target = dest.resolve()
+        with staging(target) as stage:
+            export = Export(stage / "notes", schema, options or WriteOptions(), loss)
+            count = _write_staged(documents, chosen, export, stage / SIDECAR)
+            if not target.is_dir():  # It may have appeared during a long run.
+                check_destination(dest, folder=chosen.folder, overwrite=overwrite)
+            (_publish_folder if chosen.folder else _publish_file)(export, stage, target)
+    except OSError as error:
+        raise ChartmarkError(f"Cannot write {dest}: {error.strerror or error}.") from error
+    except UnicodeEncodeError:
+        cause = f"Cannot write {dest}: a note holds half of a UTF-16 pair, which is not text."
+        raise InvalidValueError(cause) from None
+    return count
+
+
+def _write_staged(
+    documents: Iterable[Document], chosen: Format, export: Export, sidecar: Path
+) -> int:
+    count = 0
+
+    def prepared(ids: Ledger, names: Ledger, entries: IO[str]) -> Iterator[Document]:
+        nonlocal count
+        for original in documents:
+            if ids.add(original.id) is not None:
+                raise InvalidValueError(f"Two notes have the id {original.id!r}.")
+            if document := fit(original, chosen.holds, export.schema, export.loss):
+                count += 1
+                if not chosen.holds.lossless:
+                    document = _named(document, count, chosen, names, entries)
+                yield document
+
+    if chosen.folder:
+        export.path.mkdir()
+    with closing(Ledger()) as ids, closing(Ledger()) as names, create(sidecar) as entries:
+        chosen.write(prepared(ids, names, entries), export)
+    return count
+
+
+def _named(
+    document: Document, position: int, chosen: Format, names: Ledger, entries: IO[str]
+) -> Document:
+    """The document under a safe name, after telling the sidecar what the format cannot keep."""
+    name = safe_name(document.id, names)
+    if entry := describe(document, name if chosen.holds.ids else None, chosen.holds):
+        if chosen.folder:
+            entries.write(json_line({"file": name} | entry))
+        else:
+            place = {"position": position, "checksum": checksum(document.text)}
+            entries.write(json_line(place | entry))
+    return document if name == document.id else replace(document, id=name)
+
+
+def _publish_file(export: Export, stage: Path, dest: Path) -> None:
+    # The sidecar goes first, so that predictions never lie there unmarked.
+    if (stage / SIDECAR).stat().st_size:
+        publish([(stage / SIDECAR, sidecar_beside(dest)), (export.path, dest)], [], stage)
+    else:
+        publish([(export.path, dest)], [sidecar_beside(dest)], stage)
+
+
+def _publish_folder(export: Export, stage: Path, dest: Path) -> None:
+    sidecar = stage / SIDECAR
+    if not dest.is_dir():
+        if sidecar.stat().st_size:
+            sidecar.replace(export.path / SIDECAR)
+        publish([(export.path, dest)], [], stage)
+        return
+    written = list(export.path.iterdir())
+    stale = _reconcile(written, dest, sidecar, export.loss)
+    if sidecar.stat().st_size:
+        written.insert(0, sidecar)
+    else:
+        stale.append(dest / SIDECAR)
+    publish([(path, dest / path.name) for path in written], stale, stage)
+
+
+def _reconcile(written: list[Path], dest: Path, sidecar: Path, loss: LossReport) -> list[Path]:
+    """Keep the sidecar entries of notes that stay, and list the files that must not stay."""
+    names = {path.name for path in written}
+    others = [
+        p for p in dest.iterdir() if p.name not in names and p.name != SIDECAR and p.is_file()
+    ]
+    # An old .ann would attach itself to the new text.
+    stale = [p for p in others if p.suffix.lower() == ".ann" and f"{p.stem}.txt" in names]
+    staying = set(others).difference(stale)
+    loss.add("earlier file left in the destination", len(staying))
+    if old := Source(dest, ReadOptions(), loss).find("", SIDECAR):
+        kept = {path.stem for path in staying} - {path.stem for path in written}
+        with sidecar.open("a", encoding="utf-8", newline="") as entries:
+            entries.writelines(
+                json_line(e) for stem, (_, e) in by_file(old).items() if stem in kept
+            )
+    return stale
