@@ -1,8 +1,8 @@
 """A batch of documents as models see it: tokens, sentences and mentions, in arrays."""
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Final
@@ -30,6 +30,7 @@ class Mentions:
     """One past the final token."""
     bounds: Ints
     """Document `i` holds mentions `bounds[i]` to `bounds[i + 1]`."""
+    derived: dict[Hashable, object] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.entities)

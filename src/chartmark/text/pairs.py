@@ -148,8 +148,11 @@ def candidate_chunks(
 
 
 def candidates(corpus: Corpus, classes: PairClasses, distance: int) -> Pairs:
-    """Every candidate pair at once."""
-    return next(candidate_chunks(corpus, classes, distance, limit=2**62))
+    """Every candidate pair at once. What is cached on them lasts until the entities change."""
+    key, kept = (classes.schema, distance), corpus.mentions.derived
+    if key not in kept:
+        kept[key] = next(candidate_chunks(corpus, classes, distance, limit=2**62))
+    return replace(cast(Pairs, kept[key]), corpus=corpus)
 
 
 def _links(corpus: Corpus) -> Iterator[tuple[int, int, Relation | frozenset[str] | None]]:

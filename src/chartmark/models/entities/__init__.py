@@ -1,0 +1,10 @@
+"""Entity models: each finds labelled spans in sentences."""
+
+from chartmark.core import Registry
+from chartmark.models.entities.base import EntityModel, Spans
+
+ENTITY_MODELS: Registry[type[EntityModel]] = Registry(
+    "entity model", {"fast": "chartmark.models.entities.fast:FastEntities"}
+)
+
+__all__ = ["ENTITY_MODELS", "EntityModel", "Spans"]

@@ -1,0 +1,74 @@
+"""Applying a trained layer to sentences."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chartmark.models.entities.fast.lattice import (
+    Doubles,
+    add_spans,
+    exponentiate,
+    new_lattice,
+    sum_paths,
+)
+from chartmark.models.entities.fast.rows import FeatureRows
+from chartmark.text.compiled import Bools, Floats, Ints, compiled
+
+_FLOOR = 0.02
+"""Spans less likely than this are not reported."""
+
+
+@compiled
+def likely_spans(
+    rows: FeatureRows,
+    starts: Ints,
+    ends: Ints,
+    weights: NDArray[np.int8],
+    scales: Floats,
+    steps: Doubles,
+) -> Doubles:
+    """Rows of first token, last token, label and probability, a column for each likely span."""
+    context, types, spelling_bounds, spelling = rows
+    width, longest = weights.shape[1], (ends - starts).max()
+    lattice, potentials = new_lattice(longest, width // 4), np.empty((longest, width + 1))
+    scores = np.empty(width, np.float32)
+    # A word's spelling is scored once, however often it occurs.
+    spelt = np.zeros((len(spelling_bounds) - 1, width), np.float32)
+    ready = np.zeros(len(spelt), np.bool_)
+    found, token = [0.0][:0], 0
+    for sentence in range(len(starts)):
+        length = ends[sentence] - starts[sentence]
+        for t in range(length):
+            kind = types[token]
+            if not ready[kind]:
+                ready[kind] = True
+                for place in range(spelling_bounds[kind], spelling_bounds[kind + 1]):
+                    row = spelling[place]
+                    if row >= 0:
+                        for tag in range(width):
+                            spelt[kind, tag] += scales[row] * np.float32(weights[row, tag])
+            for tag in range(width):
+                scores[tag] = spelt[kind, tag]
+            for place in range(context.shape[1]):
+                row = context[token, place]
+                if row >= 0:
+                    scale = scales[row]
+                    for tag in range(width):
+                        scores[tag] += scale * np.float32(weights[row, tag])
+            exponentiate(scores, potentials, t)
+            token += 1
+        sum_paths(potentials, length, steps, lattice)
+        add_spans(potentials, length, lattice, float(starts[sentence]), _FLOOR, found)
+    return np.array(found).reshape(-1, 4).T
+
+
+@compiled
+def choose(spans: Doubles, threshold: float) -> Bools:
+    """Take the spans above the threshold, likeliest first, leaving any that overlaps one taken."""
+    chosen = np.zeros(spans.shape[1], np.bool_)
+    taken = np.zeros(int(spans[1].max()) if len(chosen) else 0, np.bool_)
+    likely = np.flatnonzero(spans[3] >= threshold)
+    for span in likely[np.argsort(-spans[3][likely], kind="mergesort")]:
+        tokens = taken[int(spans[0, span]) : int(spans[1, span])]
+        if not tokens.any():
+            chosen[span], tokens[:] = True, True
+    return chosen

@@ -1,0 +1,160 @@
+"""An entity model and a relation model, trained and applied together."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    Entity,
+    LossReport,
+    Progress,
+    Relation,
+    Schema,
+    silent,
+)
+from chartmark.models.entities import ENTITY_MODELS, EntityModel, Spans
+from chartmark.models.recipe import Recipe
+from chartmark.models.relations import RELATION_MODELS, RelationModel
+from chartmark.options import validate
+from chartmark.text import (
+    Corpus,
+    PairClasses,
+    batches,
+    candidate_chunks,
+    candidates,
+    covering_distance,
+    possible_classes,
+    relation_distances,
+)
+from chartmark.text.compiled import Ints
+from chartmark.text.languages import language_rules
+
+
+def teaches(document: Document) -> bool:
+    """Whether a model may learn from the note: a person annotated it, and it is not held out."""
+    return document.annotated and document.split in (None, "train")
+
+
+class Pipeline:
+    """Call it on a text, or `pipe` many documents through it."""
+
+    def __init__(self, schema: Schema, recipe: Recipe) -> None:
+        language_rules(recipe.language)
+        self.schema, self.recipe = schema, recipe
+        self.classes = PairClasses(schema)
+        self.version = "unsaved"
+        self.distance = 0
+        self.entities: EntityModel | None = None
+        self.relations: RelationModel | None = None
+        self._given_distance: int | None = None
+        if recipe.entities and schema.entities:
+            tagger = ENTITY_MODELS[recipe.entities]
+            self.entities = tagger(
+                schema, validate(tagger.Options, recipe.entity_options), recipe.seed
+            )
+        if recipe.relations and schema.relations:
+            linker = RELATION_MODELS[recipe.relations]
+            options = validate(linker.Options, recipe.relation_options)
+            self.relations = linker(self.classes, options, recipe.seed)
+            self._given_distance = options.distance
+            self.distance = options.distance or 0
+
+    def layers(self) -> dict[str, EntityModel | RelationModel]:
+        """The models that it holds, by the name of their layer."""
+        layers = {"entities": self.entities, "relations": self.relations}
+        return {name: model for name, model in layers.items() if model is not None}
+
+    def fit(self, corpus: Corpus, progress: Progress = silent) -> LossReport:
+        """Learn from the notes that may teach, and count what the models could not express."""
+        loss = LossReport()
+        held_out = [d.split not in (None, "train") or d.predicted for d in corpus.documents]
+        if any(held_out):
+            corpus = corpus.with_documents(d if teaches(d) else d.bare() for d in corpus.documents)
+        if self.entities:
+            progress("Learning entities", 0, None)
+            self.entities.fit(corpus, loss)
+        if self.relations:
+            progress("Learning relations", 0, None)
+            if self._given_distance is None:
+                self.distance = covering_distance(relation_distances(corpus))
+            pairs = candidates(corpus, self.classes, self.distance)
+            possible, known = possible_classes(pairs, loss)
+            self.relations.fit(pairs.take(np.flatnonzero(known)), possible[known])
+        return loss
+
+    def __call__(self, text: str) -> Document:
+        return next(self.pipe([Document("text", text)]))
+
+    def pipe(
+        self, documents: Iterable[Document], *, given_entities: bool = False
+    ) -> Iterator[Document]:
+        """Annotate a stream in constant memory, ignoring any annotations but given entities."""
+        for batch in batches(documents):
+            inputs = batch if given_entities else [document.bare() for document in batch]
+            yield from self.annotate(Corpus(inputs, self.recipe.language), given_entities)
+
+    def annotate(self, corpus: Corpus, given_entities: bool = False) -> list[Document]:
+        """The corpus's documents with predicted annotations in place of their own."""
+        if not given_entities:
+            if not self.entities:
+                raise ChartmarkError(
+                    "This model finds relations only. Give it annotated entities with "
+                    "--given-entities, or train one with an entity model."
+                )
+            spans = self.entities.predict(corpus, np.arange(len(corpus.sentences) - 1))
+            corpus = corpus.with_documents(self._marked(corpus, self.decode(corpus, spans)))
+            if not self.relations:
+                return list(corpus.documents)
+        entities = [list(document.entities) for document in corpus.documents]
+        return self._marked(corpus, entities, self._link(corpus))
+
+    def decode(self, corpus: Corpus, spans: Spans) -> list[list[Entity]]:
+        """The chosen spans as the entities of each document."""
+        chosen, labels = spans.chosen, self.schema.entity_labels
+        columns: tuple[Ints, ...] = corpus.tokens.spans(spans.firsts[chosen], spans.lasts[chosen])
+        found: list[list[Entity]] = [[] for _ in corpus.documents]
+        for document, start, end, label, score in zip(
+            *(column.tolist() for column in (*columns, spans.labels[chosen])),
+            spans.probabilities[chosen].astype(float).round(3).tolist(),
+            strict=True,
+        ):
+            found[document].append(Entity(labels[label], ((start, end),), score=score))
+        return found
+
+    def _link(self, corpus: Corpus) -> list[list[Relation]]:
+        found: list[list[Relation]] = [[] for _ in corpus.documents]
+        if self.relations:
+            for pairs in candidate_chunks(corpus, self.classes, self.distance):
+                related = self.relations.probabilities(pairs)[:, 1:]
+                best = related.max(axis=1)
+                rows = np.flatnonzero((best >= self.relations.threshold) & (best > 0))
+                for row, document, answer, score in zip(
+                    rows.tolist(),
+                    pairs.documents[rows].tolist(),
+                    (related[rows].argmax(axis=1) + 1).tolist(),
+                    best[rows].astype(float).round(3).tolist(),
+                    strict=True,
+                ):
+                    found[document].append(pairs.relation(row, answer, score))
+        return found
+
+    def _marked(
+        self,
+        corpus: Corpus,
+        entities: list[list[Entity]],
+        relations: list[list[Relation]] | None = None,
+    ) -> list[Document]:
+        return [
+            replace(
+                document,
+                entities=tuple(entities[number]),
+                relations=tuple(relations[number]) if relations else (),
+                reviewed=(),
+                judgements=(),
+                predicted=self.version,
+            )
+            for number, document in enumerate(corpus.documents)
+        ]
