@@ -153,7 +153,7 @@ def _typed(value: object, kind: type[T], key: str) -> T:
         except UnicodeEncodeError as error:
             cause = f'"{key}" holds half of a UTF-16 pair at offset {error.start}; remove it.'
             raise InvalidValueError(cause) from None
-    return value
+    return cast(T, value)
 
 
 def _name(value: object, key: str) -> str:

@@ -31,6 +31,8 @@ class Capabilities:
     codes: bool = False
     scores: bool = False
     relations: bool = False
+    links_codes: bool = False
+    """Whether a relation names its entities by concept code, so each needs one of its own."""
     direction: bool = False
     """Whether a relation can run from head to tail."""
     symmetry: bool = False

@@ -15,6 +15,7 @@ _DOCSTART: Final = "-DOCSTART-"
 _UNNAMED: Final = "Entity"
 """The label for bare B and I tags."""
 _TAG: Final = re.compile(r"[Oo]|[BIESLUbieslu][-_]\S.*|[BIES]")
+_HEADERS: Final = ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags")
 _MARKS: Final = {"iob1": "IIII", "iob2": "BIIB", "bioes": "BIES", "bilou": "BILU"}
 """The prefixes of an entity's first, inner, last and only token."""
 
@@ -79,6 +80,8 @@ def _blocks(file: SourceFile) -> Iterator[tuple[list[str], list[str]] | None]:
                 tokens, tags = [], []
             if token == _DOCSTART:
                 yield None
+        elif number == 1 and len(columns) > 1 and tag.lower() in _HEADERS:
+            continue
         elif tag not in known and not _TAG.fullmatch(tag):
             if not token.startswith("#") or "\t" in line:
                 remedy = "End each line with O or a tag such as B-Drug, after a tab or a space"
@@ -118,7 +121,7 @@ def _lines(document: Document, scheme: str, loss: LossReport) -> Iterator[str]:
     tokens, breaks = _tokens(document)
     starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
     tags = ["O"] * len(tokens)
-    begin, inner, last, only = _MARKS[scheme]
+    begin, inner, last, only = tuple(_MARKS[scheme])
     for entity in document.entities:
         first, stop = bisect_left(starts, entity.start), bisect_right(ends, entity.end)
         if first >= stop:
@@ -145,7 +148,7 @@ def _looks_tagged(head: str) -> bool:
     # The head may stop within a line.
     lines = head.splitlines()[: None if len(head) < 2000 else -1]
     rows = [_columns(line) for line in lines if line.strip() and not line.startswith("# ")]
-    if rows and rows[0][0] == _DOCSTART:
+    if rows and rows[0][0] == _DOCSTART and rows[0][-1] == "O":
         return True
     tags = [row[-1] for row in rows if len(row) > 1]
     tagged = sum(bool(_TAG.fullmatch(tag)) for tag in tags)

@@ -1,6 +1,7 @@
 """Cutting a document down to what a format can hold, and counting what goes."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -37,10 +38,21 @@ def fit(
     if not holds.entities or (review is None and document.predicted is None):
         return _unannotated(document, holds, loss)
     entities = _entities(document, holds, spell, loss)
+    relations = _relations(document, entities, holds, spell, loss)
+    if holds.links_codes:
+        linked = _between_unique_codes(relations, set(entities.values()))
+        loss.add("relation dropped: its entities lack unique codes", len(relations) - len(linked))
+        if review and len(linked) < len(relations):
+            review = replace(review, relations=frozenset())
+        relations = linked
+    values = (value for entity in document.entities for value in entity.attributes.values())
+    if review and not holds.attributes and any(value != FALSE for value in values):
+        # A negated entity that lost its attribute must not read back as affirmed.
+        review = replace(review, attributes=frozenset())
     return replace(
         document,
         entities=tuple({entity.key: entity for entity in entities.values()}.values()),
-        relations=_relations(document, entities, holds, spell, loss),
+        relations=relations,
         reviewed=(review,) if review else (),
         judgements=(),
     )
@@ -166,3 +178,11 @@ def _relations(
         loss.add("confidence score dropped", new.score != old.score)
         loss.add("repeated relation merged", kept.setdefault(new.key, new) is not new)
     return tuple(kept.values())
+
+
+def _between_unique_codes(
+    relations: tuple[Relation, ...], entities: Iterable[Entity]
+) -> tuple[Relation, ...]:
+    uses = Counter(entity.code for entity in entities)
+    unique = {code for code, count in uses.items() if code and count == 1}
+    return tuple(r for r in relations if r.head.code in unique and r.tail.code in unique)

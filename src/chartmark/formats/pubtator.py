@@ -1,7 +1,7 @@
 """PubTator: a title, an abstract, and tab-separated mentions and relations between concepts."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Final
@@ -13,6 +13,10 @@ from chartmark.formats.plain import create, one_line
 from chartmark.formats.source import SourceFile
 
 _TEXT: Final = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
+# A title, then another PubTator line, unless the title fills the file's head.
+_OPENING: Final = re.compile(
+    r'([^|"\t\r\n]+)\|t\|(?:.*[\r\n]\s*(?:\1(?:\t|\|a\|)|[\w.:-]+\|t\|)|.{2000,}$)'
+)
 _OFFSET: Final = re.compile(r"\s*[0-9]{1,12}\s*")
 _NO_CODE: Final = ("", "-", "-1")
 
@@ -100,13 +104,12 @@ def _lines(document: Document, loss: LossReport) -> Iterator[str]:
         quote, code = one_line(entity.quote(text)), entity.code or "-"
         loss.add("concept code that PubTator reads as none dropped", entity.code in _NO_CODE)
         yield f"{id_}\t{entity.start}\t{entity.end}\t{quote}\t{entity.label}\t{code}\n"
-    uses = Counter(e.code for e in document.entities if e.code and e.code not in _NO_CODE)
     for relation in document.relations:
-        head, tail = relation.head.code or "", relation.tail.code or ""
-        if uses[head] == uses[tail] == 1 and not _OFFSET.fullmatch(relation.label):
-            yield f"{id_}\t{relation.label}\t{head}\t{tail}\n"
+        head, tail = relation.head.code, relation.tail.code
+        if head in _NO_CODE or tail in _NO_CODE or _OFFSET.fullmatch(relation.label):
+            loss.add("relation with a number for a label, or a blank code, dropped")
         else:
-            loss.add("relation dropped: its entities lack concept codes of their own")
+            yield f"{id_}\t{relation.label}\t{head}\t{tail}\n"
     yield "\n"
 
 
@@ -114,14 +117,18 @@ class PubTator:
     suffixes = (".pubtator", ".txt")
     folder = False
     holds = Capabilities(
-        overlap=True, codes=True, relations=True, direction=True, spaced_names=True
+        overlap=True,
+        codes=True,
+        relations=True,
+        links_codes=True,
+        direction=True,
+        spaced_names=True,
     )
 
     def recognise(self, file: SourceFile) -> Match:
         if file.suffix == ".pubtator":
             return Match.CERTAIN
-        match = _TEXT.match(file.head.lstrip().partition("\n")[0])
-        return Match.CERTAIN if match and match[2] == "t" else Match.NO
+        return Match.CERTAIN if _OPENING.match(file.head.lstrip()) else Match.NO
 
     def read(self, file: SourceFile) -> Iterator[Document]:
         for article in _articles(file):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from posixpath import basename, splitext
+from posixpath import basename, commonprefix, splitext
 
 from chartmark.core import Document, InputError, InvalidValueError, LossReport
 from chartmark.formats.base import Format, Match
@@ -32,10 +32,7 @@ def read(
                 _skip(file)
                 continue
             recognised = True
-            documents = chosen.read(file)
-            if not chosen.holds.lossless:
-                documents = sidecars.restore(documents, file)
-            yield from _unique(documents, file, seen)
+            yield from _unique(sidecars.read(file, chosen), file, seen)
         if not recognised:
             names = options.format or ", ".join(FORMATS)
             remedy = "Name its format with --from, and any encoding but UTF-8 with --encoding"
@@ -48,9 +45,11 @@ def _files(source: Source, formats: list[Format]) -> Iterator[SourceFile]:
     suffixes = {suffix for known in formats for suffix in known.suffixes}
     bases = {base for base, suffix in map(splitext, paths) if suffix.lower() in suffixes}
     stems = Counter(map(basename, bases))
+    # A zip usually wraps a folder in one more level, which must not change the ids.
+    outer = commonprefix(list(bases)).rfind("/") + 1
     for path in paths:
         base = splitext(path)[0]
-        yield source.file(path, base if stems[basename(base)] > 1 else None)
+        yield source.file(path, base[outer:] if stems[basename(base)] > 1 else None)
 
 
 def _choose(file: SourceFile, formats: list[Format]) -> Format | None:

@@ -43,7 +43,7 @@ def parse(file: SourceFile) -> "Element":
         remedy = "Check that it is complete, and that & and < in text are written &amp; and &lt;"
         raise file.error(error.lineno, "This is not well-formed XML", remedy) from None
     declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
         raise _entity_error(file)
     return root
 

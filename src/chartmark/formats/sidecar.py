@@ -12,7 +12,7 @@ from typing import Any, Final
 
 from chartmark.core import Document, InvalidValueError, Review
 from chartmark.core.records import Record, document_from_record, document_to_record
-from chartmark.formats.base import Capabilities
+from chartmark.formats.base import Capabilities, Format
 from chartmark.formats.jsonl import json_lines
 from chartmark.formats.source import BOM, SourceFile
 
@@ -35,7 +35,7 @@ def describe(document: Document, name: str | None, holds: Capabilities) -> Recor
     """What would be lost of a fitted note that reads back with the id `name`."""
     details = {key: getattr(document, key) for key in _DETAILS}
     record = document_to_record(Document(document.id, "", **details))
-    entry = {key: record[key] for key in _DETAILS if key in record}
+    entry: Record = {key: record[key] for key in _DETAILS if key in record}
     if document.id != name:
         entry["id"] = document.id
     for review in document.reviewed:
@@ -48,18 +48,22 @@ def describe(document: Document, name: str | None, holds: Capabilities) -> Recor
 
 
 class Sidecars:
-    """Gives documents back what their sidecars kept."""
+    """Reads files, giving their documents back what their sidecars kept."""
 
     def __init__(self) -> None:
         self._folders: dict[str, tuple[SourceFile, dict[str, tuple[int, Record]]] | None] = {}
 
-    def restore(self, documents: Iterator[Document], file: SourceFile) -> Iterator[Document]:
-        name = file.path.removeprefix(file.folder)
-        if beside := file.source.find(file.folder, f"{name}.{SIDECAR}"):
-            return _by_position(documents, beside)
+    def read(self, file: SourceFile, chosen: Format) -> Iterator[Document]:
+        documents = chosen.read(file)
+        if chosen.holds.lossless:
+            return documents
+        if not chosen.folder:
+            name = file.path.removeprefix(file.folder)
+            beside = file.source.find(file.folder, f"{name}.{SIDECAR}")
+            return _by_position(documents, beside) if beside else documents
         if file.folder not in self._folders:
             found = file.source.find(file.folder, SIDECAR)
-            self._folders[file.folder] = found and (found, by_file(found))
+            self._folders[file.folder] = (found, by_file(found)) if found else None
         if (known := self._folders[file.folder]) and file.stem in known[1]:
             sidecar, (line, entry) = known[0], known[1][file.stem]
             return (_restored(document, entry, sidecar, line) for document in documents)

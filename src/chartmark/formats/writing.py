@@ -107,7 +107,7 @@ def _publish_folder(export: Export, stage: Path, dest: Path) -> None:
         publish([(export.path, dest)], [], stage)
         return
     written = list(export.path.iterdir())
-    stale = _reconcile(written, dest, sidecar, export.loss)
+    stale = _reconcile(export, dest, sidecar)
     if sidecar.stat().st_size:
         written.insert(0, sidecar)
     else:
@@ -115,20 +115,24 @@ def _publish_folder(export: Export, stage: Path, dest: Path) -> None:
     publish([(path, dest / path.name) for path in written], stale, stage)
 
 
-def _reconcile(written: list[Path], dest: Path, sidecar: Path, loss: LossReport) -> list[Path]:
+def _reconcile(export: Export, dest: Path, sidecar: Path) -> list[Path]:
     """Keep the sidecar entries of notes that stay, and list the files that must not stay."""
-    names = {path.name for path in written}
+
+    def written(name: str) -> bool:
+        # Asking the disk, because it alone knows whether letter case matters.
+        return (export.path / name).exists()
+
     others = [
-        p for p in dest.iterdir() if p.name not in names and p.name != SIDECAR and p.is_file()
+        p for p in dest.iterdir() if p.is_file() and p.name != SIDECAR and not written(p.name)
     ]
     # An old .ann would attach itself to the new text.
-    stale = [p for p in others if p.suffix.lower() == ".ann" and f"{p.stem}.txt" in names]
+    stale = [p for p in others if p.suffix.lower() == ".ann" and written(f"{p.stem}.txt")]
     staying = set(others).difference(stale)
-    loss.add("earlier file left in the destination", len(staying))
-    if old := Source(dest, ReadOptions(), loss).find("", SIDECAR):
-        kept = {path.stem for path in staying} - {path.stem for path in written}
-        with sidecar.open("a", encoding="utf-8", newline="") as entries:
-            entries.writelines(
-                json_line(e) for stem, (_, e) in by_file(old).items() if stem in kept
-            )
+    export.loss.add("earlier file left in the destination", len(staying))
+    if old := Source(dest, ReadOptions(), export.loss).find("", SIDECAR):
+        entries = by_file(old)
+        # A note left in another format under the same name has lost its entry to the new one.
+        stems = {path.stem for path in staying} - {path.stem for path in export.path.iterdir()}
+        with sidecar.open("a", encoding="utf-8", newline="") as file:
+            file.writelines(json_line(entries[stem][1]) for stem in sorted(stems & entries.keys()))
     return stale
