@@ -8,29 +8,28 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chartmark.text import Corpus, Tokens
-from chartmark.text.characters import DIGIT, SYMBOL
+from chartmark.models.relations.fast.lists import find_lists
+from chartmark.text import Corpus, Mentions, Tokens
+from chartmark.text.characters import DIGIT
 from chartmark.text.compiled import Bools, Ints, compiled, mix, ranges
 
-STEM_LENGTH: Final = 5
-MENTION: Final = 7
-"""The word that stands for any mention or list."""
+_STEM_LENGTH: Final = 5
+_SHORT_WORD: Final = 4
+_DEEPEST: Final = 20
 
-_LIST_MARKS: Final = [ord(mark) for mark in ",/()[]+&、،"]
-_COMMAS: Final = [ord(mark) for mark in ",、،"]
-_LONGEST_LINK: Final = 5
+# Stand-ins among the word hashes. The labels follow the last.
+_NUMBER, _MENTION, _FIRST_LABEL = 6, 7, 9
 
 
 class Layout(NamedTuple):
-    """Arrays by token, by item and by mention. Ranges are half-open."""
+    """Arrays by token, then by item, then by mention. Ranges are half-open."""
 
-    token_words: Ints
     token_stems: Ints
 
     words: Ints
     stems: Ints
     typed: Ints
-    """The stem, or for a mention its label."""
+    """The stem, or for a list the label of its first mention."""
     minor: Bools
     """Punctuation, mentions and short words: the frame of a sentence in most languages."""
     sizes: Ints
@@ -43,93 +42,87 @@ class Layout(NamedTuple):
     items: Ints
     places: Ints
     """Mentions before this one in its item."""
+    sentences: Ints
     opens: Ints
     closes: Ints
     """The items of the mention's sentence are `opens` to `closes`."""
-
-
-def list_words(corpus: Corpus, types: Ints) -> Ints:
-    """The words that close lists in this corpus, found as the X of "A, B X C" and "A, B, X C"."""
-    tokens, mentions = corpus.tokens, corpus.mentions
-    starts, ends = mentions.lasts[:-1], mentions.firsts[1:]
-    comma = np.isin(tokens.folds[tokens.starts[np.minimum(starts, ends)]], _COMMAS)
-    alike = types[:-1] == types[1:]
-    listed = alike & comma & (ends - starts == 1)
-    closing = alike & (ends - starts == 1 + comma)
-    last = ends[1:][listed[:-1] & closing[1:]] - 1
-    last = last[tokens.kinds[tokens.starts[last]] != SYMBOL]
-    words, counts = np.unique(tokens.words[last], return_counts=True)
-    return np.asarray(words[counts >= max(3, 0.03 * len(last))], np.int64)
+    nesting: Ints
+    """A hash of how it lies in another mention or holds one; 0 where it does neither."""
+    standing: Ints
+    """Bits for how it belongs to its list."""
+    touching: Ints
+    """(2, mentions): the stem before it and the stem after it in its sentence."""
+    neighbours: Ints
+    """(2, mentions): the label and nearness of the mention before and the mention after."""
 
 
 def lay_out(corpus: Corpus, types: Ints, joiners: Ints) -> Layout:
     tokens, mentions = corpus.tokens, corpus.mentions
     firsts, lasts = mentions.firsts, mentions.lasts
     words, stems = tokens.cached("relation stems", _words_and_stems)
-    leads = _leads(corpus, types, joiners)
+    sentences = corpus.sentence_of(firsts)
+    starts, ends = corpus.sentences[sentences], corpus.sentences[sentences + 1]
+    leads, reaches = find_lists(corpus, sentences, joiners)
     heads = np.flatnonzero(leads)
-    group = np.cumsum(leads) - 1
-    starts_item = np.ones(len(tokens), np.bool_)
-    if len(heads):
-        starts_item[ranges(firsts[heads] + 1, np.maximum.reduceat(lasts, heads))] = False
-    kept = np.flatnonzero(starts_item)
+    head = heads[np.cumsum(leads) - 1]
+    swallowed = ranges(firsts[heads] + 1, np.maximum.reduceat(reaches, heads))
+    kept = np.delete(np.arange(len(tokens)), swallowed)
     items = np.searchsorted(kept, firsts, side="right") - 1
     sizes = np.bincount(items, minlength=len(kept))
-    blind = sizes > 0
     typed = stems[kept]
-    typed[items[heads]] = MENTION + 2 + types[heads]
-    sentence = corpus.sentence_of(firsts)
+    typed[items[heads]] = _FIRST_LABEL + types[heads]
+    aside = firsts < np.roll(np.maximum.accumulate(reaches), 1)
+    standing = 1 + (types == types[head]) + 2 * (types == np.roll(types, 1)) + 4 * aside
     return Layout(
-        token_words=words,
         token_stems=stems,
-        words=np.where(blind, MENTION, words[kept]),
-        stems=np.where(blind, MENTION, stems[kept]),
+        words=np.where(sizes, _MENTION, words[kept]),
+        stems=np.where(sizes, _MENTION, stems[kept]),
         typed=typed,
-        minor=blind | (tokens.ends[kept] - tokens.starts[kept] <= 4),
+        minor=(sizes > 0) | (tokens.ends[kept] - tokens.starts[kept] <= _SHORT_WORD),
         sizes=sizes,
         types=types,
         firsts=firsts,
         lasts=lasts,
         names=_names(tokens.words, firsts, lasts),
         items=items,
-        places=np.arange(len(items)) - heads[group],
-        opens=np.searchsorted(kept, corpus.sentences[sentence]),
-        closes=np.searchsorted(kept, corpus.sentences[sentence + 1]),
+        places=np.arange(len(items)) - head,
+        sentences=sentences,
+        opens=np.searchsorted(kept, starts),
+        closes=np.searchsorted(kept, ends),
+        nesting=_nesting(types, firsts, lasts),
+        standing=standing * ~leads,
+        touching=np.stack(
+            [stems[firsts - 1] * (firsts > starts), stems.take(lasts, mode="clip") * (lasts < ends)]
+        ),
+        neighbours=_neighbours(mentions, types, sentences),
     )
 
 
-def _leads(corpus: Corpus, types: Ints, joiners: Ints) -> Bools:
-    """Whether each mention starts an item, rather than overlapping or continuing the last one."""
-    tokens, mentions = corpus.tokens, corpus.mentions
-    initials = tokens.folds[tokens.starts]
-    joining = np.isin(tokens.words, joiners)
-    separates = np.isin(initials, _COMMAS) | joining
-    others = np.append(0, np.cumsum(~(np.isin(initials, _LIST_MARKS) | joining)))
-    starts, ends = np.maximum.accumulate(mentions.lasts)[:-1], mentions.firsts[1:]
-    bare = others[ends] == others[starts]
-    # A list may hold something that is no entity: "A, grapefruit juice, B".
-    fenced = separates[np.minimum(starts, ends)] & separates[ends - 1]
-    listed = (ends > starts) & (ends - starts <= _LONGEST_LINK) & (bare | fenced)
-    listed &= np.diff(corpus.sentence_of(mentions.firsts)) == 0
-    leads = np.ones(len(mentions), np.bool_)
-    leads[1:] = ~(listed | (ends < starts))
-    return leads
+def _neighbours(mentions: Mentions, types: Ints, sentences: Ints) -> Ints:
+    together = np.diff(sentences) == 0
+    close = mentions.firsts[1:] - mentions.lasts[:-1] < 3
+    found = np.zeros((2, len(types)), np.int64)
+    found[0, 1:] = together * (2 * (_FIRST_LABEL + types[:-1]) + close)
+    found[1, :-1] = together * (2 * (_FIRST_LABEL + types[1:]) + close)
+    return found
 
 
 def _words_and_stems(tokens: Tokens) -> tuple[Ints, Ints]:
     """Each token's word and the start of it, with every number as the same word."""
     number = tokens.kinds[tokens.starts] == DIGIT
     stems = _prefixes(tokens.folds, tokens.starts, tokens.ends)
-    return np.where(number, MENTION - 1, tokens.words), np.where(number, MENTION - 1, stems)
+    return np.where(number, _NUMBER, tokens.words), np.where(number, _NUMBER, stems)
 
 
 @compiled
 def _prefixes(folds: NDArray[np.uint32], starts: Ints, ends: Ints) -> Ints:
     stems = np.full(len(starts), 3, np.int64)
     for token in range(len(starts)):
-        for at in range(starts[token], min(ends[token], starts[token] + STEM_LENGTH)):
-            if folds[at]:
+        length = 0
+        for at in range(starts[token], ends[token]):
+            if folds[at] and length < _STEM_LENGTH:
                 stems[token] = mix(stems[token], np.int64(folds[at]))
+                length += 1
     return stems
 
 
@@ -140,3 +133,16 @@ def _names(words: Ints, firsts: Ints, lasts: Ints) -> Ints:
         for token in range(firsts[mention], lasts[mention]):
             names[mention] = mix(names[mention], words[token])
     return names
+
+
+@compiled
+def _nesting(types: Ints, firsts: Ints, lasts: Ints) -> Ints:
+    found = np.zeros(len(types), np.int64)
+    for one in range(len(types)):
+        for other in range(one + 1, min(len(types), one + _DEEPEST)):
+            if firsts[other] >= lasts[one]:
+                break
+            edges = 4 + 2 * np.sign(lasts[one] - lasts[other]) + (firsts[one] == firsts[other])
+            found[one] = 32 * (_FIRST_LABEL + types[other]) + 2 * edges
+            found[other] = 32 * (_FIRST_LABEL + types[one]) + 2 * edges + 1
+    return found

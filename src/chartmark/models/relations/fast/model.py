@@ -1,71 +1,151 @@
 """Fitting, applying and storing the `fast` relation model."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Final
 
 import numpy as np
 from pydantic import Field
 
 from chartmark.models.relations.base import RelationOptions
-from chartmark.models.relations.fast.features import SLOTS, Features, featurise
-from chartmark.models.relations.fast.layout import lay_out, list_words
-from chartmark.models.relations.fast.linear import descend, scores, softmax
+from chartmark.models.relations.fast.calibration import Calibration, calibrate
+from chartmark.models.relations.fast.codes import SLOTS, Features
+from chartmark.models.relations.fast.features import BLOCK, featurise
+from chartmark.models.relations.fast.layout import Layout, lay_out
+from chartmark.models.relations.fast.linear import GRAIN, Examples, scores, train
+from chartmark.models.relations.fast.lists import list_words
 from chartmark.text import PairClasses, Pairs
-from chartmark.text.compiled import Bools, Floats
+from chartmark.text.compiled import Bools, Floats, Ints
 
-P = np.array([1, 1, 1, 0, 0, 0], np.float32)
+_FILE: Final = "weights.npz"
+_FEW: Final = 10_000
+"""Fewer pairs than this get more passes, since their weights need as many steps to settle."""
+_MOST_CACHED: Final = 400_000
+"""Pairs whose features are kept between calls, at a little under 1 kB each."""
 
 
 class FastRelationOptions(RelationOptions):
-    epochs: int = Field(6, ge=1, le=100, description="Passes over the training pairs.")
-    rate: float = Field(0.1, gt=0, le=10, description="The learning rate.")
+    epochs: int = Field(
+        4, ge=1, le=100, description="Passes over the training pairs; up to 4 times more for a few."
+    )
+    rate: float = Field(0.15, gt=0, le=10, description="The learning rate.")
     dropout: float = Field(0.3, ge=0, le=0.9, description="Share of features hidden at each step.")
+    folds: int = Field(
+        3,
+        ge=2,
+        le=10,
+        description="Models averaged. Each leaves out a share of the notes, which calibrates it.",
+    )
+
+
+@dataclass
+class _Cache:
+    """What is kept with a set of pairs, for one set of list words at a time."""
+
+    firsts: Ints
+    seconds: Ints
+    joiners: bytes = b""
+    layout: Layout | None = None
+    features: Features | None = None
 
 
 class FastRelations:
+    """A linear classifier over hashed features of the blinded sentence."""
+
     Options: ClassVar[type[RelationOptions]] = FastRelationOptions
 
     def __init__(self, classes: PairClasses, options: FastRelationOptions, seed: int) -> None:
         self.classes, self.options, self.seed = classes, options, seed
-        self.threshold = 0.35
-        self._weights = np.zeros(SLOTS + len(classes), np.float32)
-        self._joiners = np.empty(0, np.int64)
+        self._forget()
 
-    def _features(self, pairs: Pairs) -> Features:
-        def derive(whole: Pairs) -> Features:
-            layout = lay_out(whole.corpus, whole.types, self._joiners)
-            return featurise(layout, whole.firsts, whole.seconds, whole.distances)
-
-        return pairs.cached(("fast", self._joiners.tobytes()), derive)
+    def _forget(self) -> None:
+        self._weights = np.zeros(SLOTS + len(self.classes), np.int16)
+        self._joiners: Ints = np.empty(0, np.int64)
+        self._calibration = Calibration()
+        self.threshold = self._calibration.threshold
 
     def fit(self, pairs: Pairs, possible: Bools) -> None:
-        options, rng = self.options, np.random.default_rng(self.seed)
+        self._forget()
+        allowed = pairs.allowed
+        possible = possible & allowed
+        telling = np.flatnonzero(possible.any(axis=1) & (possible != allowed).any(axis=1))
+        if not len(telling):
+            return
+        pairs, allowed, possible = pairs.take(telling), allowed[telling], possible[telling]
         self._joiners = pairs.cached("list words", lambda p: list_words(p.corpus, p.types))
-        self._weights = np.zeros(SLOTS + len(self.classes), np.float32)
-        order = np.concatenate([rng.permutation(len(pairs)) for _ in range(options.epochs)])
-        _, group, counts = np.unique(pairs.extents()[0], return_inverse=True, return_counts=True)
-        importance = (np.minimum(1, 10 / counts[group]) ** P[4]).astype(np.float32)
-        descend(
-            self._weights,
-            np.zeros(SLOTS // 4, np.float32),
-            self._features(pairs),
-            pairs.rows,
-            pairs.allowed,
-            possible,
-            importance,
-            order,
+        layout, features = self._prepare(pairs, reused=True)
+        rows = pairs.rows
+        if features is None:
+            features, rows = featurise(layout, pairs.firsts, pairs.seconds), np.arange(len(pairs))
+        options = self.options
+        self._weights, unseen = train(
+            Examples(features, rows, allowed, possible),
+            _folds(pairs, options.folds, self.seed),
+            round(options.epochs * np.clip(_FEW / len(pairs), 1, 4)),
             options.rate,
             options.dropout,
             self.seed,
-            P,
         )
+        self._calibration = calibrate(unseen, possible)
+        self.threshold = self._calibration.threshold
 
     def probabilities(self, pairs: Pairs) -> Floats:
-        return softmax(scores(self._weights, self._features(pairs), pairs.rows, pairs.allowed))
+        out = np.empty((len(pairs), len(self.classes)), np.float32)
+        if not len(pairs):
+            return out
+        layout, cached = self._prepare(pairs, reused=False)
+        allowed = pairs.allowed
+        for low in range(0, len(pairs), BLOCK):
+            block = slice(low, low + BLOCK)
+            features, rows = cached, pairs.rows[block]
+            if features is None:
+                features = featurise(layout, pairs.firsts[block], pairs.seconds[block])
+                rows = np.arange(len(rows))
+            found = scores(self._weights, features, rows, allowed[block])
+            out[block] = self._calibration.probabilities(found * GRAIN)
+        return out
+
+    def _prepare(self, pairs: Pairs, reused: bool) -> tuple[Layout, Features | None]:
+        """The layout, and the features of the whole set of pairs where they are worth keeping.
+
+        Extraction meets each set once, so outside training they are kept from the second time.
+        """
+        cache = pairs.cached("fast", lambda whole: _Cache(whole.firsts, whole.seconds))
+        if cache.layout is None or cache.joiners != self._joiners.tobytes():
+            cache.layout = lay_out(pairs.corpus, pairs.types, self._joiners)
+            cache.joiners, cache.features = self._joiners.tobytes(), None
+        else:
+            reused = True
+        if reused and cache.features is None and len(cache.firsts) <= _MOST_CACHED:
+            cache.features = featurise(cache.layout, cache.firsts, cache.seconds)
+        return cache.layout, cache.features
 
     def save(self, folder: Path) -> None:
-        np.savez(folder / "relations.npz", weights=self._weights, joiners=self._joiners)
+        used = self._weights != 0
+        np.savez(
+            folder / _FILE,
+            used=np.packbits(used),
+            weights=self._weights[used],
+            joiners=self._joiners,
+            calibration=np.array(self._calibration._replace(threshold=self.threshold)),
+        )
 
     def load(self, folder: Path) -> None:
-        with np.load(folder / "relations.npz") as arrays:
-            self._weights, self._joiners = arrays["weights"], arrays["joiners"]
+        self._forget()
+        with np.load(folder / _FILE) as arrays:
+            used = np.unpackbits(arrays["used"], count=len(self._weights)).view(np.bool_)
+            self._weights[np.flatnonzero(used)] = arrays["weights"]
+            self._joiners = arrays["joiners"].astype(np.int64)
+            self._calibration = Calibration(*arrays["calibration"].tolist())
+        self.threshold = self._calibration.threshold
+
+
+def _folds(pairs: Pairs, count: int, seed: int) -> Ints:
+    """A fold for each pair. Pairs of one note resemble each other, so they share a fold, unless
+    there are too few notes; then those of one sentence do, unless those are too few as well.
+    """
+    for keys in (pairs.documents, pairs.extents()[0], np.arange(len(pairs))):
+        groups, group = np.unique(keys, return_inverse=True)
+        if len(groups) >= 3 * count:
+            break
+    return np.random.default_rng(seed).permutation(len(groups))[group] % count
