@@ -1,0 +1,32 @@
+"""The command line. Each command calls one public function, which is imported only then."""
+
+import sys
+
+import typer
+
+from chartmark.cli import corpus, demo, learning
+from chartmark.core import ChartmarkError, UsageError
+
+app = typer.Typer(
+    help="Turn clinical notes into an annotated corpus, a trained extractor and tables, offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # A traceback with local variables would print the notes.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+)
+for module in (demo, corpus, learning):
+    app.add_typer(module.app)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="chartmark")
+    except ChartmarkError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        typer.echo(f"Error: {place}{error.strerror or error}.", err=True)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""A first run on bundled, fictional, model-labelled notes."""

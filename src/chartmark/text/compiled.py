@@ -24,10 +24,10 @@ def compiled(function: F) -> F:
 
 
 @compiled
-def mix(state: int, value: int) -> int:
+def mix(state: int | np.int64, value: int | np.int64) -> int:
     """Hash a value into a state, wrapping at 64 bits. Saved models depend on these constants."""
-    state = (state ^ value) * 0x5851F42D4C957F2D + 0x14057B7EF767814F
-    return state ^ ((state >> 29) & 0x7FFFFFFFF)
+    mixed = (state ^ value) * 0x5851F42D4C957F2D + 0x14057B7EF767814F
+    return int(mixed ^ ((mixed >> 29) & 0x7FFFFFFFF))
 
 
 @compiled

@@ -63,7 +63,7 @@ def _place(order: Ints, firsts: Ints, lasts: Ints, labels: Ints, count: int, tag
 def supervision(corpus: Corpus, labels: Sequence[str], loss: LossReport) -> Supervision:
     tokens, mentions = corpus.tokens, corpus.mentions
     states, unknown = _review_states(corpus, labels)
-    checked = np.append(0, np.cumsum(~unknown.all(axis=1)[states]))
+    checked = np.append(0, np.cumsum(np.asarray(~unknown.all(axis=1))[states]))
     sentences = np.flatnonzero(np.diff(checked[corpus.sentences]))
 
     numbers = mentions.label_numbers(labels)

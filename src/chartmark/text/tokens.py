@@ -50,14 +50,14 @@ def _scan(kinds: NDArray[np.uint8], folds: NDArray[np.uint32]) -> Ints:
         end = _token_end(kinds, folds, at)
         word, shape, previous, run = 1, 2, 0, 0
         for position in range(at, end):
-            kind = np.int64(kinds[position])
+            kind = kinds[position]
             if folds[position]:
                 word = mix(word, np.int64(folds[position]))
             if kind != MARK:
                 run = run + 1 if kind == previous else 1
                 if run <= (2 if kind == LOWER else 4):
                     shape = mix(shape, np.int64(folds[position] if kind == SYMBOL else kind))
-                previous = kind
+                previous = int(kind)
         if count == len(found):
             found = np.concatenate((found, np.empty_like(found)))
         found[count, 0], found[count, 1], found[count, 2] = at, end, gap

@@ -38,7 +38,7 @@ class Spans:
         right = np.where(self.chosen, self.probabilities, 1 - self.probabilities * apart)
         logs = np.append(0, np.cumsum(np.log(np.maximum(right, 1e-9), dtype=np.float64)))
         lows, highs = np.searchsorted(self.firsts, firsts), np.searchsorted(self.firsts, lasts)
-        return np.exp(logs[highs] - logs[lows], dtype=np.float32)
+        return np.asarray(np.exp(logs[highs] - logs[lows]), np.float32)
 
 
 class EntityModel(Protocol):

@@ -125,8 +125,8 @@ def context_columns(tokens: Tokens, starts: Ints, ends: Ints) -> Iterator[Ints]:
 @compiled
 def _context_keys(template: Ints, traits: Ints, starts: Ints, ends: Ints) -> Ints:
     name = 11
-    for part in template.ravel():
-        name = mix(name, part)
+    for number in template.ravel():
+        name = mix(name, number)
     keys = np.full((ends - starts).sum(), name, np.int64)
     for part in range(len(template)):
         trait, shift, place = traits[template[part, 0]], template[part, 1], 0

@@ -74,6 +74,5 @@ def _in_one_note(rows: FeatureRows, notes: Ints, count: int) -> Bools:
             home[row] = note if home[row] in (-1, note) else -2
         for row in spelling[bounds[kind] : bounds[kind + 1]]:
             home[row] = note if home[row] in (-1, note) else -2
-    local = home[:count] >= 0
     # With a single note to learn from, hiding what is its own would hide everything.
-    return local & (notes[0] != notes[-1])
+    return (home[:count] >= 0) & bool(notes[0] != notes[-1])

@@ -1,0 +1,104 @@
+"""Running the models over a pool, to learn where they are unsure."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from chartmark.active.examples import Examples
+from chartmark.models import Pipeline
+from chartmark.strategies import Decisions
+from chartmark.text import Corpus, Pairs, candidates
+from chartmark.text.compiled import Floats, Ints, ranges
+from chartmark.text.passages import fingerprints
+
+
+def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, float]) -> Decisions:
+    corpus, parts = examples.corpus, []
+    notes = corpus.documents
+    if pipeline.entities:
+        sentences = ranges(
+            corpus.sentence_of(examples.firsts), corpus.sentence_of(examples.lasts - 1) + 1
+        )
+        spans = pipeline.entities.predict(corpus, np.unique(sentences))
+        counts = Counter(entity.label for note in notes for entity in note.entities)
+        weights = _weights(pipeline.schema.entity_labels, counts, priorities)
+        parts.append(
+            Decisions(
+                _owners(examples, spans.firsts, spans.lasts),
+                np.column_stack((1 - spans.probabilities, spans.probabilities)),
+                fingerprints(corpus.tokens, spans.firsts, spans.lasts)
+                if not os.environ.get("HEADTOPIC")
+                else corpus.tokens.words[spans.lasts - 1],
+                weights[spans.labels],
+            )
+        )
+        if pipeline.relations:
+            found = zip(notes, pipeline.decode(corpus, spans), strict=True)
+            corpus = corpus.with_documents(replace(n.bare(), entities=tuple(e)) for n, e in found)
+    if pipeline.relations:
+        pairs, owners = _pairs(examples, corpus, pipeline)
+        probabilities = pipeline.relations.probabilities(pairs)
+        counts = Counter(relation.label for note in notes for relation in note.relations)
+        weights = _weights(pipeline.classes.labels[1:], counts, priorities)
+        at_stake = probabilities[:, 1:].argmax(axis=1)
+        parts.append(Decisions(owners, probabilities, _pair_topics(pairs), weights[at_stake]))
+    return _joined(parts)
+
+
+def _pairs(examples: Examples, corpus: Corpus, pipeline: Pipeline) -> tuple[Pairs, Ints]:
+    if examples.pairs is not None:
+        return examples.pairs, np.arange(len(examples))
+    pairs, mentions = candidates(corpus, pipeline.classes, pipeline.distance), corpus.mentions
+    owners = _owners(examples, mentions.firsts[pairs.firsts], mentions.lasts[pairs.seconds])
+    return pairs.take(np.flatnonzero(owners >= 0)), owners[owners >= 0]
+
+
+def _owners(examples: Examples, firsts: Ints, lasts: Ints) -> Ints:
+    """The example that holds each range of tokens, or -1."""
+    owners = np.searchsorted(examples.firsts, firsts, side="right") - 1
+    return np.where(lasts <= examples.lasts[owners], owners, -1)
+
+
+def _pair_topics(pairs: Pairs) -> Ints:
+    """Pairs share a topic when the same words follow the first entity."""
+    mentions, words = pairs.corpus.mentions, pairs.corpus.tokens.words
+    mode = os.environ.get("PT", "sent")
+    if mode == "sent":
+        return pairs.extents()[0]
+    if mode == "none":
+        return np.arange(len(pairs))
+    return (
+        fingerprints(
+            pairs.corpus.tokens, mentions.lasts[pairs.firsts], mentions.firsts[pairs.seconds]
+        )
+        + pairs.types[pairs.firsts] * 1009
+        + pairs.types[pairs.seconds]
+    )
+
+
+def _weights(
+    labels: Sequence[str], counts: Counter[str], priorities: Mapping[str, float]
+) -> Floats:
+    """Raise the labels that have fewer examples than the rest, so that none is starved."""
+    have = np.array([counts[label] for label in labels]) + 5.0
+    wanted = np.array([priorities.get(label, 1.0) for label in labels])
+    return np.asarray(wanted * np.clip((have.mean() / have) ** 0.25, 0.5, 3.0), np.float32)
+
+
+def _joined(parts: Sequence[Decisions]) -> Decisions:
+    width = max(part.probabilities.shape[1] for part in parts)
+    owners = np.concatenate([part.owners for part in parts])
+    order = np.argsort(owners, kind="stable")[(owners < 0).sum() :]
+    padded = [
+        np.pad(part.probabilities, ((0, 0), (0, width - part.probabilities.shape[1])))
+        for part in parts
+    ]
+    return Decisions(
+        owners[order],
+        np.concatenate(padded)[order],
+        np.concatenate([part.topics for part in parts])[order],
+        np.concatenate([part.weights for part in parts])[order],
+    )

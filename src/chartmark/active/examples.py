@@ -1,0 +1,101 @@
+"""The units of work in a corpus, and which of them are still to be answered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chartmark.active.steps import Unit
+from chartmark.core import Entity, Review, UsageError
+from chartmark.models import Pipeline
+from chartmark.text import Corpus, Pairs, candidates, possible_classes
+from chartmark.text.compiled import Bools, Ints, ranges
+from chartmark.text.passages import fingerprints, passages
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A range of a note to read and, where the question is about one pair, its two entities."""
+
+    document: str
+    start: int
+    end: int
+    pair: tuple[Entity, Entity] | None = None
+
+
+@dataclass(frozen=True)
+class Examples:
+    """For each example, the tokens to read. Unless they are pairs, examples do not overlap."""
+
+    corpus: Corpus
+    firsts: Ints
+    lasts: Ints
+    pairs: Pairs | None = None
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def take(self, rows: Ints) -> "Examples":
+        pairs = None if self.pairs is None else self.pairs.take(rows)
+        return Examples(self.corpus, self.firsts[rows], self.lasts[rows], pairs)
+
+    def words(self) -> Ints:
+        return self.corpus.tokens.count_words(self.firsts, self.lasts)
+
+    def fingerprints(self) -> Ints:
+        """Equal for examples that ask the same question in the same words."""
+        keys = fingerprints(self.corpus.tokens, self.firsts, self.lasts)
+        if self.pairs is not None:
+            mentions = self.corpus.mentions
+            for side in (self.pairs.firsts, self.pairs.seconds):
+                place = (mentions.firsts[side] - self.firsts, mentions.lasts[side] - self.firsts)
+                for part in (*place, self.pairs.types[side]):
+                    keys = keys * 1_000_003 + part
+        return keys
+
+    def tasks(self) -> list[Task]:
+        corpus = self.corpus
+        asked: list[tuple[Entity, Entity] | None] = [None] * len(self)
+        if self.pairs is not None:
+            entities = corpus.mentions.entities
+            sides = zip(self.pairs.firsts.tolist(), self.pairs.seconds.tolist(), strict=True)
+            asked = [(entities[first], entities[second]) for first, second in sides]
+        columns = (column.tolist() for column in corpus.tokens.spans(self.firsts, self.lasts))
+        return [
+            Task(corpus.documents[document].id, start, end, pair)
+            for document, start, end, pair in zip(*columns, asked, strict=True)
+        ]
+
+
+def all_examples(corpus: Corpus, pipeline: Pipeline, unit: Unit) -> Examples:
+    if unit == "pair":
+        if pipeline.entities:
+            raise UsageError("Pairs can be asked only where entities are given, not learned.")
+        pairs = candidates(corpus, pipeline.classes, pipeline.distance)
+        return Examples(corpus, *pairs.extents(), pairs)
+    tokens = corpus.tokens
+    bounds = passages(corpus, pipeline.distance) if unit == "passage" else np.unique(tokens.bounds)
+    return Examples(corpus, bounds[:-1], bounds[1:])
+
+
+def unanswered(examples: Examples, pipeline: Pipeline) -> Bools:
+    """Whether each example still has something unknown among what the pipeline learns."""
+    if examples.pairs is not None:
+        return np.asarray(possible_classes(examples.pairs)[0].sum(axis=1) > 1)
+    entities = pipeline.schema.entity_labels if pipeline.entities else ()
+    relations = pipeline.schema.relation_labels if pipeline.relations else ()
+
+    def complete(review: Review) -> bool:
+        return (review.entities is None or review.entities.issuperset(entities)) and (
+            review.relations is None or review.relations.issuperset(relations)
+        )
+
+    spans = [
+        (number, review.start, review.end)
+        for number, document in enumerate(examples.corpus.documents)
+        for review in filter(complete, document.reviewed)
+    ]
+    tokens = examples.corpus.tokens
+    unread = np.ones(len(tokens), np.bool_)
+    unread[ranges(*tokens.within(*np.array(spans, np.int64).reshape(-1, 3).T))] = False
+    before = np.append(0, np.cumsum(unread))
+    return np.asarray(before[examples.lasts] > before[examples.firsts])

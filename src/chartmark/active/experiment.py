@@ -1,0 +1,79 @@
+"""The description of a simulated study: which models and strategies, on what schedule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from chartmark.active.steps import Unit
+from chartmark.core import UsageError
+from chartmark.models import Recipe, option_keys
+from chartmark.options import Settings, route, validate
+from chartmark.strategies import STRATEGIES, Strategy
+
+Goal = Literal["relations", "entities", "both"]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What to simulate. `step` and `until` are shares of the pool's examples.
+
+    Without a `unit`, relations are asked by pair and the other tasks by passage.
+    """
+
+    task: Goal
+    models: Sequence[str] = ("fast",)
+    strategies: Sequence[str] = ("auto", "random")
+    unit: Unit | None = None
+    seeds: int = 5
+    step: float = 0.025
+    until: float = 0.5
+    seed: int = 0
+    language: str = "en"
+    settings: Settings = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not 0 < self.step <= self.until <= 1:
+            raise UsageError("--step and --until are shares of the pool: 0 < step <= until <= 1.")
+        if self.seeds < 1 or self.seed < 0:
+            raise UsageError("--seeds must be at least 1, and --seed at least 0.")
+        if self.unit == "pair" and self.task != "relations":
+            raise UsageError("--unit pair needs --task relations. Use passage or note.")
+        for model in self.models:
+            self.recipe(model)
+            for name in self.strategies:
+                self.strategy(model, name)
+
+    @property
+    def asked_by(self) -> Unit:
+        return self.unit or ("pair" if self.task == "relations" else "passage")
+
+    def recipe(self, model: str) -> Recipe:
+        options = self._options(model)
+        return Recipe(
+            *self._layers(model), options["entities"], options["relations"], self.language
+        )
+
+    def strategy(self, model: str, name: str) -> Strategy:
+        kind, given = STRATEGIES[name], self._options(model)["strategy"]
+        own = {key: value for key, value in given.items() if key in kind.Options.model_fields}
+        return kind(validate(kind.Options, own))
+
+    def _layers(self, model: str) -> tuple[str | None, str | None]:
+        return (
+            None if self.task == "relations" else model,
+            None if self.task == "entities" else model,
+        )
+
+    def _options(self, model: str) -> dict[str, dict[str, object]]:
+        """The settings that this model takes. Each must be taken by some model or strategy."""
+        owners = {"entities": set[str](), "relations": set[str](), "strategy": set[str]()}
+        for name in self.strategies:
+            owners["strategy"] |= set(STRATEGIES[name].Options.model_fields)
+        own = owners | option_keys(*self._layers(model))
+        for name in self.models:
+            for prefix, keys in option_keys(*self._layers(name)).items():
+                owners[prefix] |= keys
+        return {
+            prefix: {key: value for key, value in given.items() if key in own[prefix]}
+            for prefix, given in route(self.settings, owners).items()
+        }

@@ -1,0 +1,61 @@
+"""The active-learning loop. Its caller supplies the answers: an expert's, or gold labels."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+import numpy as np
+
+from chartmark.active.decisions import decide
+from chartmark.active.examples import Task, all_examples, unanswered
+from chartmark.active.steps import Unit
+from chartmark.core import Document, InvalidValueError, LossReport
+from chartmark.models import Pipeline
+from chartmark.strategies import Pool, Strategy
+from chartmark.text import Corpus
+
+
+class Learner:
+    """Call `query` for tasks, `teach` with the notes as annotated, `fit`, and go round again.
+
+    Notes of the validation and test splits are never asked about or learned from.
+    """
+
+    def __init__(
+        self, documents: Iterable[Document], pipeline: Pipeline, unit: Unit = "passage"
+    ) -> None:
+        self.pipeline, self.unit = pipeline, unit
+        kept = (d for d in documents if d.split in (None, "train"))
+        self.corpus = Corpus(kept, pipeline.recipe.language)
+        self._places = {document.id: n for n, document in enumerate(self.corpus.documents)}
+        self._rng = np.random.default_rng(pipeline.recipe.seed)
+
+    def teach(self, documents: Iterable[Document]) -> None:
+        """Replace what is known about these notes."""
+        notes = list(self.corpus.documents)
+        for document in documents:
+            place = self._places.get(document.id)
+            if place is None or notes[place].text != document.text:
+                raise InvalidValueError(f"Note {document.id!r} is not one of the learner's notes.")
+            notes[place] = document
+        self.corpus = self.corpus.with_documents(notes)
+
+    def fit(self) -> LossReport:
+        return self.pipeline.fit(self.corpus)
+
+    def query(
+        self, strategy: Strategy, count: int, priorities: Mapping[str, float] | None = None
+    ) -> list[Task]:
+        """Up to `count` unanswered tasks, best first. `priorities` weigh labels up or down."""
+        examples = all_examples(self.corpus, self.pipeline, self.unit)
+        is_open = unanswered(examples, self.pipeline)
+        if not is_open.any():
+            return []
+        keys, examples = examples.fingerprints(), examples.take(np.flatnonzero(is_open))
+        repeats = np.ones(len(examples), np.bool_)
+        repeats[np.unique(keys[is_open], return_index=True)[1]] = False
+        pool = Pool(
+            examples.words().astype(np.float64),
+            repeats | np.isin(keys[is_open], keys[~is_open]),
+            partial(decide, examples, self.pipeline, priorities or {}),
+        )
+        return examples.take(strategy.select(pool, count, self._rng)).tasks()

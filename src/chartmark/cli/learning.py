@@ -1,0 +1,178 @@
+"""Commands that train, apply, score and compare models."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+import chartmark
+from chartmark.cli import output
+from chartmark.cli.parameters import (
+    AsJson,
+    Encoding,
+    From,
+    Language,
+    Overwrite,
+    SchemaName,
+    Seed,
+    Set,
+    Source,
+    assignments,
+)
+from chartmark.cli.results import show_evaluation, show_simulation
+
+app = typer.Typer()
+
+
+@app.command()
+def train(
+    source: Source,
+    out: Annotated[Path, Option(help="The model folder to create.")],
+    entities: Annotated[str, Option(help="The entity model, or none.")] = "fast",
+    relations: Annotated[str, Option(help="The relation model, or none.")] = "fast",
+    settings: Set = None,
+    schema: SchemaName = None,
+    language: Language = "en",
+    seed: Seed = 0,
+    format: From = None,
+    encoding: Encoding = "utf-8",
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a model on confirmed annotations."""
+    with output.progress() as progress:
+        trained = chartmark.train(
+            source,
+            out,
+            entities=None if entities == "none" else entities,
+            relations=None if relations == "none" else relations,
+            schema=schema,
+            language=language,
+            settings=dict(assignments(settings)),
+            seed=seed,
+            reading=chartmark.ReadOptions(format, encoding),
+            overwrite=overwrite,
+            progress=progress,
+        )
+    layers = " and ".join(trained.pipeline.layers())
+    typer.echo(f"Learned {layers} from {output.notes(trained.documents)}. Saved to {out}.")
+    output.show_loss(trained.loss)
+
+
+@app.command()
+def extract(
+    model: Annotated[Path, Argument(help="A folder that train made.", show_default=False)],
+    source: Source,
+    out: Annotated[Path, Option(help="The file or folder to create.")],
+    to: Annotated[str, Option(help="The format to write.")] = "jsonl",
+    given_entities: Annotated[
+        bool, Option("--given-entities", help="Keep the source's entities and only link them.")
+    ] = False,
+    workers: Annotated[int, Option(min=1, help="Processes to use.")] = 1,
+    format: From = None,
+    encoding: Encoding = "utf-8",
+    overwrite: Overwrite = False,
+) -> None:
+    """Apply a model to notes."""
+    with output.progress() as progress:
+        written = chartmark.extract(
+            model,
+            source,
+            out,
+            to=to,
+            given_entities=given_entities,
+            workers=workers,
+            reading=chartmark.ReadOptions(format, encoding),
+            overwrite=overwrite,
+            progress=progress,
+        )
+    typer.echo(f"Wrote {output.notes(written.documents)} to {out}, marked as predicted.")
+    output.show_loss(written.loss)
+
+
+@app.command()
+def evaluate(
+    gold: Annotated[Path, Argument(help="Notes that a person annotated.", show_default=False)],
+    predicted: Annotated[Path, Argument(help="The same notes from extract.", show_default=False)],
+    lenient: Annotated[
+        bool, Option("--lenient", help="Accept any overlap in place of exact offsets.")
+    ] = False,
+    seen: Annotated[
+        Path | None, Option(help="The training notes; mentions not in them are scored apart.")
+    ] = None,
+    as_json: AsJson = False,
+    schema: SchemaName = None,
+    format: From = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Score predictions against gold annotations."""
+    with output.progress() as progress:
+        scores = chartmark.evaluate(
+            gold,
+            predicted,
+            lenient=lenient,
+            seen=seen,
+            schema=schema,
+            reading=chartmark.ReadOptions(format, encoding),
+            progress=progress,
+        )
+    if as_json:
+        output.show_json(scores.to_json())
+    else:
+        show_evaluation(scores)
+    for notice in scores.notices():
+        typer.echo(notice, err=True)
+
+
+@app.command()
+def simulate(
+    train: Annotated[Path, Argument(help="Gold notes that form the pool.", show_default=False)],
+    test: Annotated[Path, Option(help="Gold notes to score each step on.")],
+    task: Annotated[Literal["relations", "entities", "both"], Option(help="What to learn.")],
+    out: Annotated[Path, Option(help="The folder for report.html and steps.csv.")],
+    model: Annotated[list[str] | None, Option(help="Repeat for several. Default: fast.")] = None,
+    strategy: Annotated[
+        list[str] | None, Option(help="Repeat for several. Default: auto and random.")
+    ] = None,
+    unit: Annotated[
+        Literal["pair", "passage", "note"] | None,
+        Option(help="What is asked. Default: pair for relations, otherwise passage."),
+    ] = None,
+    seeds: Annotated[int, Option(min=1, help="Runs of each strategy.")] = 5,
+    step: Annotated[float, Option(help="Share of the pool labelled at each step.")] = 0.025,
+    until: Annotated[float, Option(help="Share of the pool at which to stop.")] = 0.5,
+    settings: Set = None,
+    schema: SchemaName = None,
+    language: Language = "en",
+    seed: Seed = 0,
+    format: From = None,
+    encoding: Encoding = "utf-8",
+    overwrite: Overwrite = False,
+) -> None:
+    """Compare active-learning strategies, with gold labels in place of the expert."""
+    experiment = chartmark.Experiment(
+        task,
+        model or chartmark.Experiment.models,
+        strategy or chartmark.Experiment.strategies,
+        unit,
+        seeds=seeds,
+        step=step,
+        until=until,
+        seed=seed,
+        language=language,
+        settings=dict(assignments(settings)),
+    )
+    with output.progress() as progress:
+        result = chartmark.simulate(
+            train,
+            test,
+            out,
+            experiment,
+            schema=schema,
+            reading=chartmark.ReadOptions(format, encoding),
+            overwrite=overwrite,
+            progress=progress,
+        )
+    show_simulation(result.steps)
+    typer.echo(f"Learning curves: {out / 'report.html'}")
+    output.show_loss(result.loss)

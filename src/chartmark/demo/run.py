@@ -1,0 +1,39 @@
+"""The whole job on the demo notes: simulate, train, extract and score."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from chartmark import formats
+from chartmark.active.experiment import Experiment
+from chartmark.core import Progress, silent
+from chartmark.demo.corpus import demo_documents
+from chartmark.metrics import Evaluation
+from chartmark.project.extracting import extract
+from chartmark.project.scoring import evaluate
+from chartmark.project.simulating import Simulated, simulate
+from chartmark.project.training import train
+
+
+def run_demo(folder: Path, progress: Progress = silent) -> tuple[Simulated, Evaluation]:
+    """Leave the notes, a report, a model and its predictions in the folder."""
+    notes = demo_documents()
+    held_out = sorted({note.patient or note.id for note in notes})[::5]
+    train_path, test_path = folder / "train.jsonl", folder / "test.jsonl"
+    for path, split in ((train_path, False), (test_path, True)):
+        part = [note for note in notes if (note.patient in held_out) == split]
+        marked = (replace(note, split="test" if split else "train") for note in part)
+        formats.write(marked, path, "jsonl", overwrite=True)
+    experiment = Experiment("both", seeds=3, step=0.1, until=0.8)
+    simulated = simulate(
+        train_path,
+        test_path,
+        folder / "simulation",
+        experiment,
+        schema="medication",
+        overwrite=True,
+        progress=progress,
+    )
+    model, predicted = folder / "model", folder / "predicted.jsonl"
+    train(train_path, model, schema="medication", overwrite=True, progress=progress)
+    extract(model, test_path, predicted, overwrite=True, progress=progress)
+    return simulated, evaluate(test_path, predicted)
