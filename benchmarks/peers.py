@@ -213,12 +213,12 @@ class _PairClassifier:
         return pairs, classes
 
     def fit_pairs(self, pairs: Sequence[Pair], classes: Sequence[str]) -> None:
-        self.model = self._estimator(pairs).fit([self.features(pair) for pair in pairs], classes)
+        self.model = self._estimator(pairs, classes).fit(self._inputs(pairs), classes)
 
     def predict(self, documents: Iterable[Document]) -> list[Document]:
         notes = list(documents)
         pairs = [(index, pair) for index, note in enumerate(notes) for pair in self._pairs(note)]
-        classes = self.model.predict([self.features(pair) for _, pair in pairs]) if pairs else []
+        classes = self.model.predict(self._inputs(pair for _, pair in pairs)) if pairs else []
         found = defaultdict(list)
         for (index, pair), name in zip(pairs, map(str, classes), strict=True):
             if name != _UNRELATED:
@@ -234,8 +234,12 @@ class _PairClassifier:
     def features(self, pair: Pair) -> Any:
         raise NotImplementedError
 
-    def _estimator(self, pairs: Sequence[Pair]) -> Any:
+    def _estimator(self, pairs: Sequence[Pair], classes: Sequence[str]) -> Any:
         raise NotImplementedError
+
+    def _inputs(self, pairs: Iterable[Pair]) -> Iterator[Any]:
+        # One pair at a time: a corpus of long sentences has tens of millions of n-grams.
+        return map(self.features, pairs)
 
     def _pairs(self, note: Document) -> Iterator[Pair]:
         for sentence in self._sentences(note):
@@ -260,9 +264,11 @@ class _PairClassifier:
 
 
 class LinearSvm(_PairClassifier):
-    """scikit-learn's linear SVM on word 1-3-grams before, between and after blinded entities."""
+    """scikit-learn's linear SVM on blinded word 1-3-grams around a pair, its types and its gap."""
 
     name = "linear-svm"
+
+    WINDOW = 8
 
     def features(self, pair: Pair) -> list[str]:
         places = pair.sentence.places
@@ -273,11 +279,12 @@ class LinearSvm(_PairClassifier):
                 words[start:end] = [f"@{entity.label}", *[None] * (end - start - 1)]
         first, second = f"@1{pair.first.label}", f"@2{pair.second.label}"
         parts = {
-            "before": [*words[:a], first],
+            "before": [*words[max(0, a - self.WINDOW) : a], first],
             "between": [first, *words[b:c], second],
-            "after": [second, *words[max(b, d) :]],
+            "after": [second, *words[max(b, d) :][: self.WINDOW]],
         }
-        features = [f"{first} {second}"]
+        types, gap = f"{first} {second}", max(0, c - b).bit_length()
+        features = [types, f"gap {gap}", f"{types} gap {gap}"]
         for name, part in parts.items():
             kept = [word for word in part if word]
             for n in (1, 2, 3):
@@ -286,10 +293,13 @@ class LinearSvm(_PairClassifier):
                 )
         return features
 
-    def _estimator(self, pairs: Sequence[Pair]) -> Any:
+    def _estimator(self, pairs: Sequence[Pair], classes: Sequence[str]) -> Any:
+        # Unweighted classes lose recall; fully balanced ones flood rare labels with false alarms.
+        weights = dict.fromkeys(classes, 3.0) | {_UNRELATED: 1.0}
         return make_pipeline(
-            TfidfVectorizer(analyzer=list, binary=True, min_df=2),
-            LinearSVC(class_weight="balanced", random_state=self.seed),
+            TfidfVectorizer(analyzer=list, binary=True, min_df=2, use_idf=False),
+            # The solver and tolerance are LIBLINEAR's own defaults.
+            LinearSVC(class_weight=weights, dual=True, tol=0.1, random_state=self.seed),
         )
 
 
@@ -324,7 +334,7 @@ class Forest(_PairClassifier):
             **Counter(f"word={word}" for word in between if word in self.vocabulary),
         }
 
-    def _estimator(self, pairs: Sequence[Pair]) -> Any:
+    def _estimator(self, pairs: Sequence[Pair], classes: Sequence[str]) -> Any:
         counts = Counter(word for pair in pairs for word in self._between(pair))
         self.vocabulary = {word for word, _ in counts.most_common(50)}
         return make_pipeline(
