@@ -39,9 +39,10 @@ def featurise(text: Layout, firsts: Ints, seconds: Ints) -> Features:
 
 @compiled
 def _fill(codes: Codes, text: Layout, firsts: Ints, seconds: Ints) -> Ints:
-    ends, at = np.empty(len(firsts), np.int64), np.int64(0)
+    """Write the features of these pairs, and return where each pair's features end."""
+    bounds = np.zeros(len(firsts) + 1, np.int64)
     for row in range(len(firsts)):
-        a, b = firsts[row], seconds[row]
+        a, b, at = firsts[row], seconds[row], bounds[row]
         labels, gap = join(text.types[a], text.types[b]), gap_key(text, a, b)
         at = put_position(codes, at, text, a, b, labels)
         at = put_bystanders(codes, at, text, a, b, labels)
@@ -53,8 +54,8 @@ def _fill(codes: Codes, text: Layout, firsts: Ints, seconds: Ints) -> Ints:
             at = put_between(codes, at, text, a, b, labels)
         at = put_around(codes, at, text, a, b, labels, gap)
         at = put_sentence(codes, at, text, a, b)
-        ends[row] = at = put(codes, at, 60, join(text.names[a], text.names[b]), 1.0)
-    return ends
+        bounds[row + 1] = put(codes, at, 60, join(text.names[a], text.names[b]), 1.0)
+    return bounds[1:]
 
 
 @compiled

@@ -26,12 +26,12 @@ _MOST_CACHED: Final = 400_000
 
 class FastRelationOptions(RelationOptions):
     epochs: int = Field(
-        4, ge=1, le=100, description="Passes over the training pairs; up to 4 times more for a few."
+        3, ge=1, le=100, description="Passes over the pairs; up to 4 times as many for small sets."
     )
-    rate: float = Field(0.15, gt=0, le=10, description="The learning rate.")
+    rate: float = Field(0.12, gt=0, le=10, description="The learning rate.")
     dropout: float = Field(0.3, ge=0, le=0.9, description="Share of features hidden at each step.")
     folds: int = Field(
-        3,
+        4,
         ge=2,
         le=10,
         description="Models averaged. Each leaves out a share of the notes, which calibrates it.",

@@ -25,7 +25,7 @@ def gap_key(text: Layout, a: int, b: int) -> int:
     if low > high:
         return 1
     if high - low > 2:
-        return 3 + (high - low > 8)
+        return 4 if high - low > 8 else 3
     key = 2
     for item in range(low, high):
         key = mix(key, text.stems[item])
