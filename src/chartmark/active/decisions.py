@@ -1,6 +1,5 @@
 """Running the models over a pool, to learn where they are unsure."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,12 +9,14 @@ import numpy as np
 from chartmark.active.examples import Examples
 from chartmark.models import Pipeline
 from chartmark.strategies import Decisions
+from chartmark.strategies.base import Scores, entropy
 from chartmark.text import Corpus, Pairs, candidates
-from chartmark.text.compiled import Floats, Ints, ranges
+from chartmark.text.compiled import Ints, ranges
 from chartmark.text.passages import fingerprints
 
 
 def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, float]) -> Decisions:
+    """Spans share a topic when they have the same words, and pairs when in the same sentence."""
     corpus, parts = examples.corpus, []
     notes = corpus.documents
     if pipeline.entities:
@@ -23,17 +24,13 @@ def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, floa
             corpus.sentence_of(examples.firsts), corpus.sentence_of(examples.lasts - 1) + 1
         )
         spans = pipeline.entities.predict(corpus, np.unique(sentences))
+        probabilities = np.column_stack((1 - spans.probabilities, spans.probabilities))
+        topics = fingerprints(corpus.tokens, spans.firsts, spans.lasts)
         counts = Counter(entity.label for note in notes for entity in note.entities)
-        weights = _weights(pipeline.schema.entity_labels, counts, priorities)
+        weights = _label_weights(pipeline.schema.entity_labels, counts, priorities)[spans.labels]
+        owners = _owners(examples, spans.firsts, spans.lasts)
         parts.append(
-            Decisions(
-                _owners(examples, spans.firsts, spans.lasts),
-                np.column_stack((1 - spans.probabilities, spans.probabilities)),
-                fingerprints(corpus.tokens, spans.firsts, spans.lasts)
-                if not os.environ.get("HEADTOPIC")
-                else corpus.tokens.words[spans.lasts - 1],
-                weights[spans.labels],
-            )
+            Decisions(owners, probabilities, topics, weights * _reach(topics, probabilities))
         )
         if pipeline.relations:
             found = zip(notes, pipeline.decode(corpus, spans), strict=True)
@@ -42,9 +39,9 @@ def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, floa
         pairs, owners = _pairs(examples, corpus, pipeline)
         probabilities = pipeline.relations.probabilities(pairs)
         counts = Counter(relation.label for note in notes for relation in note.relations)
-        weights = _weights(pipeline.classes.labels[1:], counts, priorities)
+        weights = _label_weights(pipeline.classes.labels[1:], counts, priorities)
         at_stake = probabilities[:, 1:].argmax(axis=1)
-        parts.append(Decisions(owners, probabilities, _pair_topics(pairs), weights[at_stake]))
+        parts.append(Decisions(owners, probabilities, pairs.extents()[0], weights[at_stake]))
     return _joined(parts)
 
 
@@ -62,30 +59,20 @@ def _owners(examples: Examples, firsts: Ints, lasts: Ints) -> Ints:
     return np.where(lasts <= examples.lasts[owners], owners, -1)
 
 
-def _pair_topics(pairs: Pairs) -> Ints:
-    """Pairs share a topic when the same words follow the first entity."""
-    mentions, words = pairs.corpus.mentions, pairs.corpus.tokens.words
-    mode = os.environ.get("PT", "sent")
-    if mode == "sent":
-        return pairs.extents()[0]
-    if mode == "none":
-        return np.arange(len(pairs))
-    return (
-        fingerprints(
-            pairs.corpus.tokens, mentions.lasts[pairs.firsts], mentions.firsts[pairs.seconds]
-        )
-        + pairs.types[pairs.firsts] * 1009
-        + pairs.types[pairs.seconds]
-    )
+def _reach(topics: Ints, probabilities: Scores) -> Scores:
+    """Settling a word pays wherever else in the pool the model has the same doubt about it."""
+    _, topic, counts = np.unique(topics, return_inverse=True, return_counts=True)
+    doubt = entropy(probabilities) + 1e-9
+    return np.asarray(np.sqrt(np.minimum(np.bincount(topic, doubt)[topic] / doubt, counts[topic])))
 
 
-def _weights(
+def _label_weights(
     labels: Sequence[str], counts: Counter[str], priorities: Mapping[str, float]
-) -> Floats:
+) -> Scores:
     """Raise the labels that have fewer examples than the rest, so that none is starved."""
     have = np.array([counts[label] for label in labels]) + 5.0
     wanted = np.array([priorities.get(label, 1.0) for label in labels])
-    return np.asarray(wanted * np.clip((have.mean() / have) ** 0.25, 0.5, 3.0), np.float32)
+    return np.asarray(wanted * np.clip((have.mean() / have) ** 0.25, 0.5, 3.0))
 
 
 def _joined(parts: Sequence[Decisions]) -> Decisions:

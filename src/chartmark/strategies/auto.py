@@ -9,6 +9,9 @@ from pydantic import Field
 from chartmark.options import Options
 from chartmark.strategies.base import Pool, Rows, Scores, entropy, highest
 
+_ASKED_AGAIN = 0.2
+"""What a decision is still worth when the batch already asks about its topic."""
+
 
 class AutoOptions(Options):
     random_share: float = Field(
@@ -23,11 +26,6 @@ class AutoOptions(Options):
     overhead: float = Field(
         4.0, gt=0, description="What opening an example costs, in words, besides reading it."
     )
-    common: float = 0.5
-    decay: float = 0.2
-    balance: float = 1.0
-    ent: float = 1.0
-    costpow: float = 1.0
 
 
 class Auto:
@@ -43,7 +41,7 @@ class Auto:
         picks = np.empty(count, np.int64)
         luck = np.exp(options.noise * rng.gumbel(size=len(pool)))
         by_gain = self._greedy(
-            pool, luck / (pool.costs + options.overhead) ** options.costpow, int((~at_random).sum())
+            pool, luck / (pool.costs + options.overhead), int((~at_random).sum())
         )
         picks[np.flatnonzero(~at_random)] = by_gain
         # Repeats come last, once nothing else is left.
@@ -56,11 +54,7 @@ class Auto:
     def _greedy(self, pool: Pool, scale: Scores, count: int) -> list[int]:
         """Pick one at a time. Doubt about a topic is worth less once the batch asks about it."""
         _, topics = np.unique(pool.decisions.topics, return_inverse=True)
-        doubt = entropy(pool.decisions.probabilities) ** self.options.ent
-        # Settling a topic pays wherever else in the pool the model has the same doubt.
-        reach = np.bincount(topics, doubt)[topics] / np.maximum(doubt, 1e-9)
-        reach = np.minimum(reach, np.bincount(topics)[topics])
-        values = doubt * reach**self.options.common * pool.decisions.weights**self.options.balance
+        values = entropy(pool.decisions.probabilities) * pool.decisions.weights
         bounds = np.searchsorted(pool.decisions.owners, np.arange(len(pool) + 1))
         left = np.ones(len(topics))
 
@@ -78,5 +72,5 @@ class Auto:
                 heapq.heappush(heap, (-gain, row))
             else:
                 picks.append(row)
-                left[topics[own]] *= self.options.decay
+                left[topics[own]] *= _ASKED_AGAIN
         return picks

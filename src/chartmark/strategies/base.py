@@ -29,7 +29,7 @@ class Decisions:
     topics: Rows
     """Equal where one answer would largely settle the other."""
     weights: Scores
-    """Above 1 where the label at stake is short of examples or has priority."""
+    """Above 1 where the same doubt is common, or its label is short of examples or wanted."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Measurements beside the peers. Run them with `python -m benchmarks [NAME ...]`."""

@@ -1,0 +1,21 @@
+"""The `fast` models with default options, behind the same two methods as the peers."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from chartmark import Document, Pipeline, Recipe, infer_schema
+from chartmark.text import Corpus
+
+
+class Fast:
+    def __init__(self, language: str, *layers: str) -> None:
+        names = ("fast" if layer in layers else None for layer in ("entities", "relations"))
+        self.recipe = Recipe(*names, language=language)
+
+    def fit(self, documents: Sequence[Document]) -> Self:
+        self.pipeline = Pipeline(infer_schema(documents), self.recipe)
+        self.pipeline.fit(Corpus(documents, self.recipe.language))
+        return self
+
+    def predict(self, documents: Sequence[Document]) -> list[Document]:
+        return list(self.pipeline.pipe(documents, given_entities=not self.recipe.entities))
