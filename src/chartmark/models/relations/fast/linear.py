@@ -17,8 +17,8 @@ Weights = NDArray[np.int16]
 GRAIN: Final = 1 / 1024
 """A trained weight is a whole number of these, which halves the table and zeroes the noise."""
 
-_NEGLIGIBLE: Final = 0.01
-"""A smaller error is not worth an update, and most pairs soon have one."""
+_NEGLIGIBLE: Final = 0.03
+"""A smaller error, which most pairs soon have, is worth neither an update nor the next visit."""
 _DAMPING: Final = 5.0
 """Added to AdaGrad's sums, so that a feature's first error does not set its weight outright."""
 
@@ -88,7 +88,11 @@ def _descend(
     features, rows, allowed, possible = examples
     slots, values = np.empty(MOST_FEATURES, np.uint32), np.empty(MOST_FEATURES, np.float32)
     score, error = np.empty(allowed.shape[1], np.float32), np.empty(allowed.shape[1], np.float32)
+    resting = np.zeros(len(rows), np.bool_)
     for step, place in enumerate(order):
+        if resting[place]:
+            resting[place] = False
+            continue
         count = _unpack(features, rows[place], slots, values, dropout, mix(seed, step))
         _score(weights, slots[:count], values, allowed[place], score)
         error[:] = 0.0
@@ -98,6 +102,7 @@ def _descend(
         for change in error:
             size += change * change
         if size < _NEGLIGIBLE**2:
+            resting[place] = True
             continue
         pace = np.float32(rate * (1.0 - step / len(order)))
         for at in range(count):
