@@ -1,11 +1,12 @@
 """The units of work in a corpus, and which of them are still to be answered."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from chartmark.active.steps import Unit
-from chartmark.core import Entity, Review, UsageError
+from chartmark.core import Entity, UsageError, includes
 from chartmark.models import Pipeline
 from chartmark.text import Corpus, Pairs, candidates, possible_classes
 from chartmark.text.compiled import Bools, Ints, ranges
@@ -83,19 +84,20 @@ def unanswered(examples: Examples, pipeline: Pipeline) -> Bools:
         return np.asarray(possible_classes(examples.pairs)[0].sum(axis=1) > 1)
     entities = pipeline.schema.entity_labels if pipeline.entities else ()
     relations = pipeline.schema.relation_labels if pipeline.relations else ()
-
-    def complete(review: Review) -> bool:
-        return (review.entities is None or review.entities.issuperset(entities)) and (
-            review.relations is None or review.relations.issuperset(relations)
-        )
-
-    spans = [
-        (number, review.start, review.end)
-        for number, document in enumerate(examples.corpus.documents)
-        for review in filter(complete, document.reviewed)
-    ]
+    grouped = defaultdict(list)
+    for number, document in enumerate(examples.corpus.documents):
+        for review in document.reviewed:
+            grouped[review.entities, review.relations].append((number, review.start, review.end))
+    # Reviews add up: one for the old labels and one for a new label leave nothing to ask.
+    checkers = {
+        tuple(names for names in grouped if includes(names[layer], label))
+        for layer, labels in enumerate((entities, relations))
+        for label in labels
+    }
     tokens = examples.corpus.tokens
-    unread = np.ones(len(tokens), np.bool_)
-    unread[ranges(*tokens.within(*np.array(spans, np.int64).reshape(-1, 3).T))] = False
-    before = np.append(0, np.cumsum(unread))
+    read = np.zeros(len(tokens), np.int64)
+    for groups in checkers:
+        spans = np.array([span for names in groups for span in grouped[names]], np.int64)
+        read[ranges(*tokens.within(*spans.reshape(-1, 3).T))] += 1
+    before = np.append(0, np.cumsum(read < len(checkers)))
     return np.asarray(before[examples.lasts] > before[examples.firsts])

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from chartmark.active.steps import Unit
-from chartmark.core import UsageError
+from chartmark.core import UsageError, unknown_name
 from chartmark.models import Recipe, option_keys
 from chartmark.options import Settings, route, validate
 from chartmark.strategies import STRATEGIES, Strategy
@@ -32,6 +32,11 @@ class Experiment:
     settings: Settings = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        for kind, given, names in (("task", self.task, Goal), ("unit", self.asked_by, Unit)):
+            if given not in get_args(names):
+                raise unknown_name(kind, given, get_args(names))
+        if not (self.models and self.strategies):
+            raise UsageError("Name at least one model and one strategy.")
         if not 0 < self.step <= self.until <= 1:
             raise UsageError("--step and --until are shares of the pool: 0 < step <= until <= 1.")
         if self.seeds < 1 or self.seed < 0:

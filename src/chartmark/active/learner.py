@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import get_args
 
 import numpy as np
 
 from chartmark.active.decisions import decide
 from chartmark.active.examples import Task, all_examples, unanswered
 from chartmark.active.steps import Unit
-from chartmark.core import Document, InvalidValueError, LossReport
+from chartmark.core import Document, InvalidValueError, LossReport, UsageError, unknown_name
 from chartmark.models import Pipeline
 from chartmark.strategies import Pool, Strategy
 from chartmark.text import Corpus
@@ -23,10 +24,17 @@ class Learner:
     def __init__(
         self, documents: Iterable[Document], pipeline: Pipeline, unit: Unit = "passage"
     ) -> None:
+        if unit not in get_args(Unit):
+            raise unknown_name("unit", unit, get_args(Unit))
+        if not pipeline.layers():
+            raise UsageError("Nothing to learn: the schema has no labels for the chosen models.")
         self.pipeline, self.unit = pipeline, unit
         kept = (d for d in documents if d.split in (None, "train"))
         self.corpus = Corpus(kept, pipeline.recipe.language)
         self._places = {document.id: n for n, document in enumerate(self.corpus.documents)}
+        for place, document in enumerate(self.corpus.documents):
+            if self._places[document.id] != place:
+                raise InvalidValueError(f"Two notes have the id {document.id!r}.")
         self._rng = np.random.default_rng(pipeline.recipe.seed)
 
     def teach(self, documents: Iterable[Document]) -> None:
@@ -36,6 +44,8 @@ class Learner:
             place = self._places.get(document.id)
             if place is None or notes[place].text != document.text:
                 raise InvalidValueError(f"Note {document.id!r} is not one of the learner's notes.")
+            if document.split not in (None, "train"):
+                raise InvalidValueError(f"Note {document.id!r} is in the {document.split} split.")
             notes[place] = document
         self.corpus = self.corpus.with_documents(notes)
 
@@ -48,7 +58,7 @@ class Learner:
         """Up to `count` unanswered tasks, best first. `priorities` weigh labels up or down."""
         examples = all_examples(self.corpus, self.pipeline, self.unit)
         is_open = unanswered(examples, self.pipeline)
-        if not is_open.any():
+        if count < 1 or not is_open.any():
             return []
         keys, examples = examples.fingerprints(), examples.take(np.flatnonzero(is_open))
         repeats = np.ones(len(examples), np.bool_)

@@ -1,11 +1,16 @@
 """Gold labels standing in for the expert."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter, itemgetter
+from typing import TypeVar
 
 from chartmark.active.examples import Task
-from chartmark.core import Document, EntityKey, Judgement, Relation, Review
+from chartmark.core import Document, EntityKey, Judgement, Relation, Review, merge_spans
+
+T = TypeVar("T")
 
 
 class Oracle:
@@ -35,24 +40,14 @@ class Oracle:
     def _reveal(self, known: Document, gold: Document, tasks: Sequence[Task]) -> Document:
         entities, relations = dict.fromkeys(known.entities), dict.fromkeys(known.relations)
         reviews, judgements = list(known.reviewed), list(known.judgements)
-        for task in tasks:
-            if task.pair:
-                first, second = task.pair
-                judgements.append(Judgement(first, second))
-                relations.update(
-                    dict.fromkeys(self._links.get((gold.id, first.key, second.key), ()))
-                )
-                continue
-            # An expert who sees an entity run past the passage marks all of it.
-            seen = [e for e in gold.entities if e.start < task.end and task.start < e.end]
-            review = Review(
-                min([task.start, *(e.start for e in seen)]), max([task.end, *(e.end for e in seen)])
-            )
+        for first, second in (task.pair for task in tasks if task.pair):
+            judgements.append(Judgement(first, second))
+            relations.update(dict.fromkeys(self._links.get((gold.id, first.key, second.key), ())))
+        for review in _reviews(gold, [task for task in tasks if not task.pair]):
             reviews.append(review)
-            entities.update(dict.fromkeys(filter(review.holds, gold.entities)))
-            relations.update(
-                (r, None) for r in gold.relations if review.holds(r.head) and review.holds(r.tail)
-            )
+            entities.update(dict.fromkeys(_starting_in(review, gold.entities, "start")))
+            nearby = _starting_in(review, gold.relations, "head.start")
+            relations.update((r, None) for r in nearby if review.holds(r.tail))
         return replace(
             known,
             entities=tuple(entities),
@@ -60,3 +55,18 @@ class Oracle:
             reviewed=tuple(reviews),
             judgements=tuple(judgements),
         )
+
+
+def _reviews(gold: Document, tasks: Sequence[Task]) -> Iterator[Review]:
+    """An expert who sees an entity run past the passage marks all of it, and what it overlaps."""
+    marked = merge_spans((entity.start, entity.end) for entity in gold.entities) if tasks else ()
+    for task in tasks:
+        low = bisect_right(marked, task.start, key=itemgetter(1))
+        high = bisect_left(marked, task.end, key=itemgetter(0))
+        edges = [task.start, task.end, *(edge for span in marked[low:high] for edge in span)]
+        yield Review(min(edges), max(edges))
+
+
+def _starting_in(review: Review, ordered: Sequence[T], start: str) -> Sequence[T]:
+    low, high = (bisect_left(ordered, e, key=attrgetter(start)) for e in (review.start, review.end))
+    return ordered[low:high]

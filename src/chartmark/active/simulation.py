@@ -37,6 +37,8 @@ class Simulation:
         gold = [d for d in train if teaches(d) and schema.fully_reviewed(d)]
         if not gold:
             raise ChartmarkError("No training note is fully annotated, so none can answer.")
+        if not any(d.annotated for d in test):
+            raise ChartmarkError("No test note is annotated, so there is nothing to score against.")
         self.gold = Corpus(gold, experiment.language)
         self._inputs = Corpus(test if self.given else (d.bare() for d in test), experiment.language)
         self._distance = covering_distance(relation_distances(self.gold))

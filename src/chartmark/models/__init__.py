@@ -2,13 +2,14 @@
 
 from chartmark.models.entities import ENTITY_MODELS
 from chartmark.models.folder import load_pipeline, save_pipeline
-from chartmark.models.pipeline import Pipeline, teaches
+from chartmark.models.pipeline import Passage, Pipeline, teaches
 from chartmark.models.recipe import Recipe, option_keys
 from chartmark.models.relations import RELATION_MODELS
 
 __all__ = [
     "ENTITY_MODELS",
     "RELATION_MODELS",
+    "Passage",
     "Pipeline",
     "Recipe",
     "load_pipeline",

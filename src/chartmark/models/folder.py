@@ -34,9 +34,9 @@ def save_pipeline(pipeline: Pipeline, folder: Path, *, overwrite: bool = False) 
             "schema": schema_to_record(pipeline.schema),
             "files": {path.as_posix(): _digest(draft / path) for path in files},
         }
-        version = hashlib.sha256(json.dumps(config).encode()).hexdigest()[:12]
+        version = _version(config)
         text = json.dumps({**config, "version": version}, indent=2, ensure_ascii=False)
-        (draft / _CONFIG).write_text(text + "\n", encoding="utf-8")
+        (draft / _CONFIG).write_text(text + "\n", encoding="utf-8", newline="\n")
         if folder.exists():
             new = [*files, Path(_CONFIG)]
             stale = [folder / name for name in _files_of(folder) if Path(name) not in new]
@@ -54,8 +54,11 @@ def load_pipeline(folder: Path) -> Pipeline:
             raise ValueError
         if config["format_version"] > FORMAT_VERSION:
             raise InputError(path, None, "A newer chartmark wrote this model", "Upgrade to use it")
+        version = config.pop("version")
+        if version != _version(config):
+            raise InputError(path, None, "Changed since it was saved", "Copy the model again")
         pipeline = Pipeline(schema_from_record(config["schema"]), Recipe(**config["recipe"]))
-        pipeline.distance, pipeline.version = int(config["distance"]), str(config["version"])
+        pipeline.distance, pipeline.version = int(config["distance"]), version
         files = dict(config["files"])
     except (FileNotFoundError, NotADirectoryError, KeyError, TypeError, ValueError):
         raise ChartmarkError(
@@ -78,6 +81,10 @@ def _files_of(folder: Path) -> list[str]:
         return []
     inside = {path.relative_to(folder).as_posix() for path in folder.rglob("*")}
     return [name for name in names if name in inside]
+
+
+def _version(config: object) -> str:
+    return hashlib.sha256(json.dumps(config).encode()).hexdigest()[:12]
 
 
 def _digest(path: Path) -> str:

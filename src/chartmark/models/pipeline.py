@@ -1,7 +1,7 @@
 """An entity model and a relation model, trained and applied together."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,11 +31,21 @@ from chartmark.text import (
 )
 from chartmark.text.compiled import Ints
 from chartmark.text.languages import language_rules
+from chartmark.text.passages import passages
 
 
 def teaches(document: Document) -> bool:
     """Whether a model may learn from the note: a person annotated it, and it is not held out."""
     return document.annotated and document.split in (None, "train")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A range of a note, and the chance that the entities found in it are all there and right."""
+
+    start: int
+    end: int
+    confidence: float
 
 
 class Pipeline:
@@ -69,7 +79,7 @@ class Pipeline:
 
     def fit(self, corpus: Corpus, progress: Progress = silent) -> LossReport:
         """Learn from the notes that may teach, and count what the models could not express."""
-        loss = LossReport()
+        loss, self.version = LossReport(), "unsaved"
         held_out = [d.split not in (None, "train") or d.predicted for d in corpus.documents]
         if any(held_out):
             corpus = corpus.with_documents(d if teaches(d) else d.bare() for d in corpus.documents)
@@ -93,23 +103,40 @@ class Pipeline:
     ) -> Iterator[Document]:
         """Annotate a stream in constant memory, ignoring any annotations but given entities."""
         for batch in batches(documents):
-            inputs = batch if given_entities else [document.bare() for document in batch]
-            yield from self.annotate(Corpus(inputs, self.recipe.language), given_entities)
+            yield from self.annotate(Corpus(batch, self.recipe.language), given_entities)
+
+    def passages(self, text: str) -> list[Passage]:
+        """The text's passages in reading order, each with the entity model's confidence."""
+        corpus = Corpus([Document("text", text)], self.recipe.language)
+        bounds = passages(corpus, self.distance)
+        _, starts, ends = corpus.tokens.spans(bounds[:-1], bounds[1:])
+        confidence = self._spans(corpus).confidence(bounds[:-1], bounds[1:]).astype(float).round(3)
+        return list(map(Passage, starts.tolist(), ends.tolist(), confidence.tolist()))
 
     def annotate(self, corpus: Corpus, given_entities: bool = False) -> list[Document]:
         """The corpus's documents with predicted annotations in place of their own."""
+        if given_entities and not self.relations:
+            raise ChartmarkError(
+                "This model finds entities only, so it has nothing to add to given ones. "
+                "Leave out --given-entities, or train on notes that have relations."
+            )
         if not given_entities:
-            if not self.entities:
-                raise ChartmarkError(
-                    "This model finds relations only. Give it annotated entities with "
-                    "--given-entities, or train one with an entity model."
-                )
-            spans = self.entities.predict(corpus, np.arange(len(corpus.sentences) - 1))
-            corpus = corpus.with_documents(self._marked(corpus, self.decode(corpus, spans)))
+            # Annotated entities move sentence boundaries, which would hint at the answer.
+            corpus = corpus.with_documents(document.bare() for document in corpus.documents)
+            found = self.decode(corpus, self._spans(corpus))
+            corpus = corpus.with_documents(self._marked(corpus, found))
             if not self.relations:
                 return list(corpus.documents)
         entities = [list(document.entities) for document in corpus.documents]
         return self._marked(corpus, entities, self._link(corpus))
+
+    def _spans(self, corpus: Corpus) -> Spans:
+        if not self.entities:
+            raise ChartmarkError(
+                "This model finds relations only. Give it annotated entities with "
+                "--given-entities, or train one with an entity model."
+            )
+        return self.entities.predict(corpus, np.arange(len(corpus.sentences) - 1))
 
     def decode(self, corpus: Corpus, spans: Spans) -> list[list[Entity]]:
         """The chosen spans as the entities of each document."""

@@ -83,6 +83,11 @@ class Corpus:
         opens[ranges(self.mentions.firsts + 1, self.mentions.lasts)] = False
         return np.flatnonzero(opens)
 
+    def crosses_sentences(self, firsts: Ints, lasts: Ints) -> Bools:
+        """Whether each range of tokens would be split if the text had no annotations."""
+        before = np.cumsum(self._opens)
+        return np.asarray(before[lasts - 1] > before[firsts])
+
     def sentence_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.sentences, tokens, side="right") - 1
 

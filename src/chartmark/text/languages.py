@@ -28,7 +28,7 @@ _LANGUAGES = {
     "en": _language(
         "mr mrs mx st approx incl esp viz",
         "no nos ms pt pts hx dx rx tx wk wks mo mos yr yrs cap susp soln oz lb tsp tbsp sp spp "
-        "inc ltd co dept jan feb mar apr jun jul aug sep sept oct nov dec",
+        "ref inc ltd co dept jan feb mar apr jun jul aug sep sept oct nov dec",
         "a an and the of to with for or in on at by from was were is are has had that",
     ),
     "it": _language(

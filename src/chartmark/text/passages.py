@@ -4,6 +4,7 @@ from typing import Final
 
 import numpy as np
 
+from chartmark.text.characters import DIGIT
 from chartmark.text.compiled import Bools, Ints, compiled, mix
 from chartmark.text.corpus import Corpus
 from chartmark.text.tokens import Tokens
@@ -34,8 +35,13 @@ def fingerprints(tokens: Tokens, firsts: Ints, lasts: Ints) -> Ints:
 
     A looser match would merge "no rash" with "rash", or 5 mg with 50 mg.
     """
-    stops = tokens.cached("stops", lambda t: np.isin(t.folds[t.starts], [*map(ord, ".,;:")]))
-    return _fingerprints(tokens.words, stops, firsts, lasts)
+    return _fingerprints(tokens.words, tokens.cached("stops", _stops), firsts, lasts)
+
+
+def _stops(tokens: Tokens) -> Bools:
+    # The stop in ".5 mg" is part of the number.
+    marks = np.isin(tokens.folds[tokens.starts], [*map(ord, ".,;:")])
+    return np.asarray(marks & (tokens.kinds[tokens.ends] != DIGIT))
 
 
 @compiled

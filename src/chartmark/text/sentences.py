@@ -6,8 +6,9 @@ from chartmark.text.languages import Language
 
 _STOP = re.compile(r"[.!?…。！？؟।](?:(?<=[。！？])|[\"'”’»)\]]*[^\S\r\n]+(?=\S))")
 _LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029]*(?:\r\n|.|$)", re.DOTALL)
-_ITEM = re.compile(r"[-*•·‣◦#>]\s|[•·‣◦]|\(?\w{1,2}[.)]\s|[^\W\d][\w /&'-]{0,30}:(?:\s|$)")
-_NUMBERING = re.compile(r"\s*\(?\w{1,2}")
+_COUNTER = r"\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,3}|[IVX]{2,3})"
+_ITEM = re.compile(rf"[-*•·‣◦#>]\s|[•·‣◦]|{_COUNTER}[.)]\s|[^\W\d][\w /&'-]{{0,30}}:(?:\s|$)")
+_NUMBERING = re.compile(rf"\s*{_COUNTER}")
 
 # Text is wrapped at 60 to 132 columns. With longer lines, a break is a paragraph's end.
 _NARROWEST, _WIDEST = 58, 135
@@ -34,14 +35,27 @@ def sentence_starts(text: str, language: Language) -> list[int]:
 def _ends_sentence(line: str, stop: int, following: str, language: Language) -> bool:
     if line[stop] != ".":
         return not following[:1].islower()
-    before = line[max(0, stop - 12) : stop].rpartition(" ")[2].lstrip("([\"'")
+    before = _word_before(line, stop)
     word = before.lower()
-    if word in language.leading or (stop < 8 and _NUMBERING.fullmatch(line, 0, stop)):
+    if word in language.leading:
+        # "mild MR. No effusion" is a finding; "MR. SMITH" is a title.
+        return word in ("mr", "st") and before.isupper() and not following.isupper()
+    if stop < 16 and _NUMBERING.fullmatch(line, 0, stop):
         return False
+    if len(word) == 1 and before.isupper():
+        title = _word_before(line, stop - 2).lower()
+        if title.rstrip(".") in language.leading and not title.startswith("fig"):
+            return False  # "Dr. A. Rossi"
     dotted = "." in word and word[-1].isalpha()
     if dotted or word in language.trailing or (len(word) == 1 and word.isalpha()):
-        return following[:1].isupper() and not following[1:].isupper()
+        return following[:1].isupper() and not following[1:].isupper() and following[1:] != "."
     return len(word) > 3 or not following[:1].islower()
+
+
+def _word_before(line: str, end: int) -> str:
+    end = max(0, end)
+    words = line[max(0, end - 12) : end].rsplit(None, 1)
+    return words[-1].lstrip("([\"'") if words and not line[end - 1].isspace() else ""
 
 
 def _continues(line: str, following: str, width: int, language: Language) -> bool:
@@ -51,6 +65,8 @@ def _continues(line: str, following: str, width: int, language: Language) -> boo
     if line[-1] == ":" or _ITEM.match(following):
         return False
     if line[-1] in ",(" or line.rpartition(" ")[2] in language.joining:
+        return True
+    if line[-1] == "." and _word_before(line, len(line) - 1).lower() in language.leading:
         return True
     first_word = following.partition(" ")[0]
     full = len(line) + 1 + len(first_word) > width - 4

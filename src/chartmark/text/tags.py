@@ -79,6 +79,8 @@ def supervision(corpus: Corpus, labels: Sequence[str], loss: LossReport) -> Supe
     loss.add("entity learned as one span: it has several fragments", int(split.sum()))
     uneven = keep & ((edges[:, 0] != starts) | (edges[:, 1] != ends))
     loss.add("entity learned as whole tokens: it starts or ends inside one", int(uneven.sum()))
+    crossing = keep & corpus.crosses_sentences(mentions.firsts, mentions.lasts)
+    loss.add("entity that can be found only in parts: it spans sentences", int(crossing.sum()))
     return Supervision(
         sentences, mentions.firsts[keep], mentions.lasts[keep], numbers[keep], states, unknown
     )

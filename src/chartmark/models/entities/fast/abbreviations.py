@@ -12,7 +12,7 @@ _CLOSING = (ord(")"), ord(","), ord(";"))
 
 
 def short_forms(tokens: Tokens, starts: Ints, ends: Ints) -> Ints:
-    """Rows of first and last token for each word in brackets whose capitals the words before hold."""
+    """Rows of first and last token of each bracketed word whose capitals the words before hold."""
     return _short_forms(tokens.kinds, tokens.folds, tokens.starts, tokens.ends, starts, ends)
 
 

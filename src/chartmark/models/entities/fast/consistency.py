@@ -3,7 +3,12 @@
 import numpy as np
 
 from chartmark.models.entities.fast.lattice import Doubles
-from chartmark.models.entities.fast.phrases import occurrences, phrase_keys, prefix_keys
+from chartmark.models.entities.fast.phrases import (
+    LONGEST_PHRASE,
+    occurrences,
+    phrase_keys,
+    prefix_keys,
+)
 from chartmark.text import Tokens
 from chartmark.text.compiled import Bools, Ints, compiled, distinct
 from chartmark.text.keys import find_keys, index_keys
@@ -21,7 +26,9 @@ def harmonise(spans: Doubles, tokens: Tokens, starts: Ints, ends: Ints, shorts: 
     words = tokens.cached("words by note", _words_by_note)
     defined = _long_forms(shorts, spans)
     names = np.hstack((spans, defined))
-    spans = np.hstack((spans, _repeats(names[:, names[3] > _LIKELY], words, starts, ends)))
+    # In a row of dots or dashes, every beginning of a long name would be found at every token.
+    sought = (names[3] > _LIKELY) & (names[1] - names[0] <= LONGEST_PHRASE)
+    spans = np.hstack((spans, _repeats(names[:, sought], words, starts, ends)))
     spans = spans[:, np.unique(span_numbers(spans), return_index=True)[1]]
     (firsts, lasts, labels), own = spans[:3].astype(np.int64), spans[3]
 

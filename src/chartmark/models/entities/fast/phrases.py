@@ -10,7 +10,7 @@ from chartmark.text.compiled import Ints, compiled, distinct, mix, ranges
 from chartmark.text.keys import find_key, index_keys
 from chartmark.text.tags import BEGIN, END, INSIDE, SINGLE, Supervision
 
-_LONGEST = 12
+LONGEST_PHRASE = 12
 
 
 @compiled
@@ -108,7 +108,7 @@ def remember(tokens: Tokens, known: Supervision, starts: Ints, ends: Ints) -> tu
 
     Marks that counted a note's own entities would be trusted far more than they deserve.
     """
-    short = known.lasts - known.firsts <= _LONGEST
+    short = known.lasts - known.firsts <= LONGEST_PHRASE
     firsts, lasts, labels = known.firsts[short], known.lasts[short], known.labels[short]
     at = ranges(starts, ends)
     prefixes = prefix_keys(tokens.words, np.append(firsts, at), np.append(lasts, at + 1))
