@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import pytest
+
+from chartmark.active.experiment import Experiment
+from chartmark.active.simulation import Simulation
+from chartmark.core import ChartmarkError, Schema, UsageError
+from tests.models.notes import SCHEMA, notes, renamed
+
+TRAIN, TEST = list(notes(12)), list(notes(4, seed=1))
+
+
+def run(task, train=TRAIN, **options):
+    experiment = Experiment(task, **{"seeds": 1, "step": 0.5, "until": 1} | options)
+    simulation = Simulation(train, TEST, SCHEMA, experiment)
+    steps = [replace(step, seconds=0) for step in simulation.run()]
+    assert len(steps) == simulation.total_steps
+    return steps
+
+
+@pytest.mark.parametrize(
+    ("task", "unit"),
+    [("relations", "pair")]
+    + [(t, u) for t in ("relations", "entities", "both") for u in ("passage", "note")],
+)
+def test_labelling_everything_costs_and_scores_as_the_passive_run(task, unit):
+    passive, *steps = run(task, unit=unit)
+    size, words = 12 if unit == "note" else 36, sum(len(d.text.split()) for d in TRAIN)
+    assert [(s.strategy, s.examples, s.share) for s in (passive, *steps)] == [
+        ("passive", size, 1),
+        *((name, size * share, share) for name in ("auto", "random") for share in (0.5, 1)),
+    ]
+    for full in (passive, steps[1], steps[3]):
+        assert (full.words, full.tar, full.car, full.f1, full.unit) == (words, 1, 1, 1, unit)
+    assert replace(steps[0], strategy="random") == steps[2]
+    assert (passive.entity_f1 is None) == (task == "relations")
+    assert (passive.relation_f1 is None) == (task == "entities")
+
+
+def test_tar_and_car_count_tokens_and_characters():
+    pair = [*renamed(TRAIN[:1], "a"), replace(TRAIN[0].bare(), text="Well.").confirmed()]
+    first = run("entities", pair, unit="note", strategies=["random"])[1]
+    length, words = len(TRAIN[0].text), len(TRAIN[0].text.split())
+    tokens, characters = (2, 5) if first.words == 1 else (words + 3, length)
+    assert (first.tar, first.car) == (tokens / (words + 5), characters / (length + 5))
+
+
+def test_a_seed_repeats_and_held_out_notes_change_nothing():
+    extra = renamed(TEST, "t", split="test") + renamed(TEST, "p", predicted="m", reviewed=())
+    steps = run("both", seeds=2, step=0.25, until=0.5)
+    assert run("both", TRAIN + extra, seeds=2, step=0.25, until=0.5) == steps
+    assert {step.seed for step in steps} == {0, 1}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"task": "entity"},
+        {"unit": "pair"},
+        {"unit": "word"},
+        {"step": 0},
+        {"step": float("nan")},
+        {"until": 2},
+        {"seeds": 0},
+        {"models": []},
+        {"models": ["x"]},
+        {"strategies": ["x"]},
+        {"settings": {"distance": 1}},
+    ],
+)
+def test_a_senseless_experiment_is_refused(options):
+    with pytest.raises(UsageError):
+        Experiment(**{"task": "entities"} | options)
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "schema", "message"),
+    [
+        (TRAIN, TEST, Schema(SCHEMA.entities), "no relations"),
+        ([d.bare() for d in TRAIN], TEST, SCHEMA, "No training note"),
+        (TRAIN, [d.bare() for d in TEST], SCHEMA, "No test note"),
+        ([d.bare().confirmed() for d in TRAIN], TEST, SCHEMA, "no pair to ask"),
+    ],
+)
+def test_nothing_to_simulate_is_said_plainly(train, test, schema, message):
+    with pytest.raises(ChartmarkError, match=message):
+        list(Simulation(train, test, schema, Experiment("relations")).run())
