@@ -1,6 +1,5 @@
 """Entity accuracy and tagging speed on raw text, beside CRFsuite and spaCy."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 
@@ -16,7 +15,7 @@ HEADER = ("Corpus", "System", "F1", "Training, s", "Words a second", "Speed agai
 def rows() -> Iterator[tuple[str, ...]]:
     for data in (NCBI, DDI, CT_EBM, ITALIAN):
         systems = {"CRFsuite": CrfSuite(data.language), "`fast`": Fast(data.language, "entities")}
-        if data in (NCBI, DDI) and not os.environ.get("SKIP_SPACY"):
+        if data in (NCBI, DDI):
             systems["spaCy"] = SpacyNer(data.language)
         raw, speeds = [Document(note.id, note.text) for note in data.test], []
         for name, system in systems.items():

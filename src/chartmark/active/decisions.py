@@ -19,6 +19,7 @@ def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, floa
     """Spans share a topic when they have the same words, and pairs when in the same sentence."""
     corpus, parts = examples.corpus, []
     notes = corpus.documents
+    labelled = [note for note in notes if note.annotated]
     if pipeline.entities:
         sentences = ranges(
             corpus.sentence_of(examples.firsts), corpus.sentence_of(examples.lasts - 1) + 1
@@ -26,7 +27,7 @@ def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, floa
         spans = pipeline.entities.predict(corpus, np.unique(sentences))
         probabilities = np.column_stack((1 - spans.probabilities, spans.probabilities))
         topics = fingerprints(corpus.tokens, spans.firsts, spans.lasts)
-        counts = Counter(entity.label for note in notes for entity in note.entities)
+        counts = Counter(entity.label for note in labelled for entity in note.entities)
         weights = _label_weights(pipeline.schema.entity_labels, counts, priorities)[spans.labels]
         owners = _owners(examples, spans.firsts, spans.lasts)
         parts.append(
@@ -38,7 +39,7 @@ def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, floa
     if pipeline.relations:
         pairs, owners = _pairs(examples, corpus, pipeline)
         probabilities = pipeline.relations.probabilities(pairs)
-        counts = Counter(relation.label for note in notes for relation in note.relations)
+        counts = Counter(relation.label for note in labelled for relation in note.relations)
         weights = _label_weights(pipeline.classes.labels[1:], counts, priorities)
         at_stake = probabilities[:, 1:].argmax(axis=1)
         parts.append(Decisions(owners, probabilities, pairs.extents()[0], weights[at_stake]))

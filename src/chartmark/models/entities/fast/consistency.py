@@ -10,6 +10,7 @@ from chartmark.models.entities.fast.phrases import (
     prefix_keys,
 )
 from chartmark.text import Tokens
+from chartmark.text.characters import UPPER
 from chartmark.text.compiled import Bools, Ints, compiled, distinct
 from chartmark.text.keys import find_keys, index_keys
 
@@ -19,7 +20,7 @@ _LIKELY = 0.3
 
 def harmonise(spans: Doubles, tokens: Tokens, starts: Ints, ends: Ints, shorts: Ints) -> Doubles:
     """Move each span's probability halfway to that of the same words elsewhere in its note, and
-    a short form's halfway to that of the name before its brackets.
+    a short form's towards that of the name before its brackets.
 
     Takes and returns rows of first token, last token, label and probability.
     """
@@ -39,13 +40,15 @@ def harmonise(spans: Doubles, tokens: Tokens, starts: Ints, ends: Ints, shorts: 
     peak = np.zeros(len(examples))
     np.maximum.at(peak, name, own[free])
     mean = np.bincount(name, own[free]) / np.bincount(name)
-    own[free] = 0.5 * own[free] + 0.25 * (peak + mean)[name]
+    own[free] = 0.5 * own[free] + (0.2 * peak + 0.3 * mean)[name]
 
     keys = phrase_keys(words, shorts[0], shorts[1])
     once = distinct(keys)[1]
     found = find_keys(index_keys(keys[once]), phrases)
     at, (_, _, label, expected) = free[found >= 0], defined[:, once[found[found >= 0]]]
-    own[at] = 0.5 * own[at] + 0.5 * expected * (label == labels[at])
+    # A short form rises less than it falls, since its letters may also name something else.
+    change = expected * (label == labels[at]) - own[at]
+    own[at] += np.where(change > 0, 0.3, 0.5) * change
     return spans
 
 
@@ -58,9 +61,12 @@ def span_numbers(spans: Doubles) -> Ints:
 
 
 def _words_by_note(tokens: Tokens) -> Ints:
-    """Word hashes that differ from note to note, so that no note influences another."""
+    """Word hashes that differ from note to note, so that no note influences another, and that
+    keep an acronym apart from a plain word ("ALL" and "all").
+    """
     notes = np.repeat(np.arange(len(tokens.bounds) - 1), np.diff(tokens.bounds))
-    return np.asarray(tokens.words + notes * 0x2545F4914F6CDD1D)
+    capitals = tokens.shapes * (tokens.kinds[tokens.ends - 1] == UPPER)
+    return np.asarray(tokens.words + capitals + notes * 0x2545F4914F6CDD1D)
 
 
 def _long_forms(shorts: Ints, spans: Doubles) -> Doubles:

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartmark.text import Tokens
+from chartmark.text.characters import DIGIT
 from chartmark.text.compiled import Ints, compiled, distinct, mix
 from chartmark.text.tokens import GLUED
 
 _LONGEST_SPELLING = 40
-_EDGE = 7
+_EDGE, _NUMBER = 7, 77
+"""What stands in, as context, for the edge of the sentence and for any number."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def _build_lexicon(tokens: Tokens) -> Lexicon:
     )
     runs = _glued_runs(tokens.words, tokens.gaps)
     traits = np.vstack((tokens.words, tokens.shapes, ends.T[:, types], runs, tokens.gaps))
+    traits[np.ix_((_WORD, _ENDING, _STEM), tokens.kinds[tokens.starts] == DIGIT)] = _NUMBER
     return Lexicon(types, bounds, spelling, traits)
 
 

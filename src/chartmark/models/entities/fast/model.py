@@ -29,7 +29,7 @@ _FAINT = 0.01
 class FastEntityOptions(Options):
     epochs: int = Field(8, ge=1, le=200, description="Passes over the training text.")
     dropout: float = Field(
-        0.3, ge=0, lt=1, description="Share of a token's features hidden at each training step."
+        0.25, ge=0, lt=1, description="Share of a token's features hidden at each training step."
     )
     threshold: float = Field(
         0.4, gt=0, le=1, description="Least confidence of an entity. Lower it to miss fewer."

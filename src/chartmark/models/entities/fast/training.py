@@ -14,7 +14,7 @@ from chartmark.text.compiled import Bools, Floats, Ints, compiled, mix
 from chartmark.text.tags import END, OUTSIDE
 
 _RATE = 0.1
-_MISS, _FALSE_ALARM = 2.0, 1.2
+_MISS, _FALSE_ALARM = 3.0, 1.5
 """The margins by which the right tag must win, in an entity and outside one (softmax-margin)."""
 _AS_NEW = 0.7
 """How often a sentence is shown without the features that only its own note has, as a new note
