@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Registry(Generic[T]):
-    """Maps a name to `"module:attribute"` or to the implementation itself. The first is the default."""
+    """Maps a name to `"module:attribute"` or to the implementation. The first is the default."""
 
     def __init__(self, kind: str, entries: Mapping[str, str]) -> None:
         self.kind = kind
