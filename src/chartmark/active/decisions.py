@@ -14,8 +14,13 @@ from chartmark.text import Corpus, Pairs, candidates
 from chartmark.text.compiled import Ints, ranges
 from chartmark.text.passages import fingerprints
 
+_COLD = 20
+"""With fewer entities than this, a model's lack of doubt means nothing."""
 
-def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, float]) -> Decisions:
+
+def decide(
+    examples: Examples, read: Examples, pipeline: Pipeline, priorities: Mapping[str, float]
+) -> Decisions:
     """Spans share a topic when they have the same words, and pairs when in the same sentence."""
     corpus, parts = examples.corpus, []
     notes = corpus.documents
@@ -33,6 +38,8 @@ def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, floa
         parts.append(
             Decisions(owners, probabilities, topics, weights * _reach(topics, probabilities))
         )
+        if counts.total() < _COLD:
+            parts.append(_new_words(examples, read))
         if pipeline.relations:
             found = zip(notes, pipeline.decode(corpus, spans), strict=True)
             corpus = corpus.with_documents(replace(n.bare(), entities=tuple(e)) for n, e in found)
@@ -44,6 +51,20 @@ def decide(examples: Examples, pipeline: Pipeline, priorities: Mapping[str, floa
         at_stake = probabilities[:, 1:].argmax(axis=1)
         parts.append(Decisions(owners, probabilities, pairs.extents()[0], weights[at_stake]))
     return _joined(parts)
+
+
+def _new_words(examples: Examples, read: Examples) -> Decisions:
+    """A small doubt about each word that nobody has read yet, more where it is common.
+
+    This makes the first passages varied and typical, and yields to any hit of a term list.
+    """
+    tokens = examples.corpus.tokens
+    at = ranges(examples.firsts, examples.lasts)
+    known = np.isin(tokens.words[at], tokens.words[ranges(read.firsts, read.lasts)])
+    at = at[~known & (tokens.ends[at] - tokens.starts[at] > 3)]
+    _, word, counts = np.unique(tokens.words[at], return_inverse=True, return_counts=True)
+    owners, even = _owners(examples, at, at + 1), np.full((len(at), 2), 0.5)
+    return Decisions(owners, even, word, 0.01 * np.log1p(counts[word]))
 
 
 def _pairs(examples: Examples, corpus: Corpus, pipeline: Pipeline) -> tuple[Pairs, Ints]:

@@ -21,6 +21,8 @@ class Task:
     start: int
     end: int
     pair: tuple[Entity, Entity] | None = None
+    fingerprint: int = 0
+    """Equal for tasks that ask the same question in the same words."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,10 @@ class Examples:
             asked = [(entities[first], entities[second]) for first, second in sides]
         columns = (column.tolist() for column in corpus.tokens.spans(self.firsts, self.lasts))
         return [
-            Task(corpus.documents[document].id, start, end, pair)
-            for document, start, end, pair in zip(*columns, asked, strict=True)
+            Task(corpus.documents[document].id, start, end, pair, key)
+            for document, start, end, pair, key in zip(
+                *columns, asked, self.fingerprints().tolist(), strict=True
+            )
         ]
 
 

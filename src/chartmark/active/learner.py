@@ -22,7 +22,12 @@ class Learner:
     """
 
     def __init__(
-        self, documents: Iterable[Document], pipeline: Pipeline, unit: Unit = "passage"
+        self,
+        documents: Iterable[Document],
+        pipeline: Pipeline,
+        unit: Unit = "passage",
+        *,
+        rng: np.random.Generator | None = None,
     ) -> None:
         if unit not in get_args(Unit):
             raise unknown_name("unit", unit, get_args(Unit))
@@ -35,7 +40,7 @@ class Learner:
         for place, document in enumerate(self.corpus.documents):
             if self._places[document.id] != place:
                 raise InvalidValueError(f"Two notes have the id {document.id!r}.")
-        self._rng = np.random.default_rng(pipeline.recipe.seed)
+        self._rng = rng or np.random.default_rng(pipeline.recipe.seed)
 
     def teach(self, documents: Iterable[Document]) -> None:
         """Replace what is known about these notes."""
@@ -53,19 +58,36 @@ class Learner:
         return self.pipeline.fit(self.corpus)
 
     def query(
-        self, strategy: Strategy, count: int, priorities: Mapping[str, float] | None = None
+        self,
+        strategy: Strategy,
+        count: int,
+        priorities: Mapping[str, float] | None = None,
+        *,
+        among: Iterable[str] | None = None,
+        repeats: bool = True,
     ) -> list[Task]:
-        """Up to `count` unanswered tasks, best first. `priorities` weigh labels up or down."""
+        """Up to `count` unanswered tasks, best first.
+
+        `priorities` weigh labels up or down, and `among` names the notes to choose from. Without
+        `repeats`, no strategy can pick a task that only repeats another.
+        """
         examples = all_examples(self.corpus, self.pipeline, self.unit)
-        is_open = unanswered(examples, self.pipeline)
-        if count < 1 or not is_open.any():
+        is_open, keys = unanswered(examples, self.pipeline), examples.fingerprints()
+        rows = np.flatnonzero(is_open)
+        if among is not None:
+            notes = self.corpus.tokens.text_of(examples.firsts[rows])
+            rows = rows[np.isin(notes, [self._places[id] for id in among])]
+        repeated = np.ones(len(rows), np.bool_)
+        repeated[np.unique(keys[rows], return_index=True)[1]] = False
+        repeated |= np.isin(keys[rows], keys[~is_open])
+        if not repeats:
+            rows, repeated = rows[~repeated], repeated[~repeated]
+        if count < 1 or not len(rows):
             return []
-        keys, examples = examples.fingerprints(), examples.take(np.flatnonzero(is_open))
-        repeats = np.ones(len(examples), np.bool_)
-        repeats[np.unique(keys[is_open], return_index=True)[1]] = False
+        read, examples = examples.take(np.flatnonzero(~is_open)), examples.take(rows)
         pool = Pool(
             examples.words().astype(np.float64),
-            repeats | np.isin(keys[is_open], keys[~is_open]),
-            partial(decide, examples, self.pipeline, priorities or {}),
+            repeated,
+            partial(decide, examples, read, self.pipeline, priorities or {}),
         )
         return examples.take(strategy.select(pool, count, self._rng)).tasks()

@@ -1,14 +1,14 @@
 """Gold labels standing in for the expert."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import TypeVar
 
 from chartmark.active.examples import Task
-from chartmark.core import Document, EntityKey, Judgement, Relation, Review, merge_spans
+from chartmark.core import Document, EntityKey, Judgement, Relation, Review, merge_spans, widen
 
 T = TypeVar("T")
 
@@ -60,11 +60,7 @@ class Oracle:
 def _reviews(gold: Document, tasks: Sequence[Task]) -> Iterator[Review]:
     """An expert who sees an entity run past the passage marks all of it, and what it overlaps."""
     marked = merge_spans((entity.start, entity.end) for entity in gold.entities) if tasks else ()
-    for task in tasks:
-        low = bisect_right(marked, task.start, key=itemgetter(1))
-        high = bisect_left(marked, task.end, key=itemgetter(0))
-        edges = [task.start, task.end, *(edge for span in marked[low:high] for edge in span)]
-        yield Review(min(edges), max(edges))
+    return (Review(*widen((task.start, task.end), marked)) for task in tasks)
 
 
 def _starting_in(review: Review, ordered: Sequence[T], start: str) -> Sequence[T]:

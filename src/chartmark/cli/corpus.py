@@ -12,10 +12,10 @@ from chartmark.cli.parameters import (
     AsJson,
     Encoding,
     From,
-    Language,
     Overwrite,
     SchemaName,
     Source,
+    SourceLanguage,
 )
 from chartmark.core import LossReport
 
@@ -60,7 +60,7 @@ def stats(
         int | None, Option(min=0, max=4, help="Sentence distance of candidate pairs.")
     ] = None,
     schema: SchemaName = None,
-    language: Language = "en",
+    language: SourceLanguage = None,
     format: From = None,
     encoding: Encoding = "utf-8",
 ) -> None:

@@ -18,6 +18,7 @@ from chartmark.cli.parameters import (
     Seed,
     Set,
     Source,
+    SourceLanguage,
     assignments,
 )
 from chartmark.cli.results import show_evaluation, show_simulation
@@ -33,7 +34,7 @@ def train(
     relations: Annotated[str, Option(help="The relation model, or none.")] = "fast",
     settings: Set = None,
     schema: SchemaName = None,
-    language: Language = "en",
+    language: SourceLanguage = None,
     seed: Seed = 0,
     format: From = None,
     encoding: Encoding = "utf-8",

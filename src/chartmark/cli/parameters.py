@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 from chartmark.core import UsageError
 
-Source = Annotated[Path, Argument(help="A file, folder or zip of notes.", show_default=False)]
+Source = Annotated[
+    Path, Argument(help="A file, folder or zip of notes, or a project.", show_default=False)
+]
 From = Annotated[str | None, Option("--from", help="The source's format, if it is not recognised.")]
 Encoding = Annotated[str, Option(help="The source's text encoding, such as cp1252.")]
 SchemaName = Annotated[
@@ -15,6 +17,11 @@ SchemaName = Annotated[
     Option("--schema", help="A template name, TOML file or annotation.conf. Default: inferred."),
 ]
 Language = Annotated[str, Option(help="The notes' language, such as en, it or es.")]
+SourceLanguage = Annotated[
+    str | None,
+    Option("--language", help="The notes' language, such as it. Default: en, or the project's."),
+]
+Project = Annotated[Path, Argument(help="The project file.", show_default=False)]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what the destination holds.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]

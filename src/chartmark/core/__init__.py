@@ -11,6 +11,7 @@ from chartmark.core.annotations import (
     Span,
     includes,
     merge_spans,
+    widen,
 )
 from chartmark.core.document import MAX_NOTE_LENGTH, SPLITS, Document, Split
 from chartmark.core.errors import (
@@ -54,4 +55,5 @@ __all__ = [
     "merge_spans",
     "silent",
     "unknown_name",
+    "widen",
 ]

@@ -1,7 +1,9 @@
 """What can be said about a note: entities, relations, and how much of it was checked."""
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Final
 
 from chartmark.core.errors import InvalidValueError
@@ -29,6 +31,14 @@ def merge_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
         else:
             merged.append((start, end))
     return tuple(merged)
+
+
+def widen(span: Span, merged: Sequence[Span]) -> Span:
+    """The range grown to hold each of these sorted, disjoint ranges that it cuts."""
+    low = bisect_right(merged, span[0], key=itemgetter(1))
+    high = bisect_left(merged, span[1], key=itemgetter(0))
+    edges = [*span, *(edge for cut in merged[low:high] for edge in cut)]
+    return min(edges), max(edges)
 
 
 @dataclass(frozen=True, slots=True)

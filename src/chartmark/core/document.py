@@ -100,6 +100,28 @@ class Document:
         """The note with its annotations taken as complete and right."""
         return replace(self, reviewed=(Review(0, len(self.text)),), predicted=None)
 
+    def annotated_part(self) -> "Document":
+        """The note cut down to the stretch that holds its annotations, with offsets to match."""
+        spans = [(item.start, item.end) for item in self.entities]
+        spans += [(item.start, item.end) for item in self.reviewed]
+        # Only a review says how much was read, so without one the entities keep all their context.
+        if not self.reviewed or self.judgements:
+            return self
+        low, high = min(start for start, _ in spans), max(end for _, end in spans)
+        moved = self.map_entities(
+            lambda e: replace(e, fragments=tuple((a - low, b - low) for a, b in e.fragments))
+        )
+        return replace(
+            moved,
+            text=self.text[low:high],
+            reviewed=tuple(replace(r, start=r.start - low, end=r.end - low) for r in self.reviewed),
+            sentences=tuple(
+                (max(a, low) - low, min(b, high) - low)
+                for a, b in self.sentences
+                if max(a, low) < min(b, high)
+            ),
+        )
+
     def map_entities(self, change: Callable[[Entity], Entity | None]) -> "Document":
         """Change or drop (None) each entity, keeping the relations and judgements that remain.
 

@@ -1,12 +1,15 @@
 """The labels a project uses and how they may combine."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 
-from chartmark.core.annotations import FALSE, TRUE, merge_spans
+from chartmark.core.annotations import FALSE, TRUE, Relation, Span, merge_spans
 from chartmark.core.document import Document
 from chartmark.core.errors import InvalidValueError
+
+_VISIBLE = re.compile(r"[^\s\x00-\x1f\x7f-\x9f\u200b\ufeff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,18 +87,90 @@ class Schema:
     def attribute_names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
 
-    def fully_reviewed(self, document: Document) -> bool:
-        """Whether all of the note's text was confirmed for everything in this schema."""
-        spans = [
+    @classmethod
+    def joining(
+        cls,
+        entities: Iterable[EntityType],
+        relations: Iterable[RelationType],
+        attributes: Iterable[AttributeType],
+    ) -> "Schema":
+        """A schema in which types of the same name are one, allowing what any of them does."""
+        labels: dict[str, EntityType] = {}
+        for entity in entities:
+            labels.setdefault(entity.name, entity)
+        links: dict[str, RelationType] = {}
+        for new in relations:
+            old = links.setdefault(new.name, replace(new, arguments=()))
+            for pair in new.arguments:
+                if not old.allows(*pair):
+                    old = links[new.name] = replace(old, arguments=(*old.arguments, pair))
+        traits: dict[str, AttributeType] = {}
+        for trait in attributes:
+            first = traits.get(trait.name, trait)
+            values = dict.fromkeys((*(first.values or [TRUE]), *(trait.values or [TRUE])))
+            owners = (*first.labels, *trait.labels) if first.labels and trait.labels else ()
+            traits[trait.name] = replace(
+                first,
+                labels=tuple(dict.fromkeys(owners)),
+                values=() if list(values) == [TRUE] else tuple(values),
+            )
+        return cls(tuple(labels.values()), tuple(links.values()), tuple(traits.values()))
+
+    def union(self, other: "Schema") -> "Schema":
+        return Schema.joining(
+            self.entities + other.entities,
+            self.relations + other.relations,
+            self.attributes + other.attributes,
+        )
+
+    def without(
+        self, entities: Collection[str], relations: Collection[str], attributes: Collection[str]
+    ) -> "Schema":
+        """The schema less these names, and less what then has no label left to apply to."""
+        links = (
+            replace(r, arguments=tuple(p for p in r.arguments if not set(p) & set(entities)))
+            for r in self.relations
+        )
+        traits = (
+            (replace(a, labels=tuple(x for x in a.labels if x not in entities)), bool(a.labels))
+            for a in self.attributes
+        )
+        return Schema(
+            tuple(entity for entity in self.entities if entity.name not in entities),
+            tuple(r for r in links if r.arguments and r.name not in relations),
+            tuple(a for a, few in traits if a.name not in attributes and (a.labels or not few)),
+        )
+
+    def allows(self, relation: Relation) -> bool:
+        ends = relation.head.label, relation.tail.label
+        return any(kind.name == relation.label and kind.allows(*ends) for kind in self.relations)
+
+    def restrict(self, document: Document) -> Document:
+        """The note with only the entities and relations whose labels are in this schema."""
+        labels, links = set(self.entity_labels), set(self.relation_labels)
+        if any(entity.label not in labels for entity in document.entities):
+            document = document.map_entities(lambda e: e if e.label in labels else None)
+        kept = tuple(relation for relation in document.relations if relation.label in links)
+        return document if kept == document.relations else replace(document, relations=kept)
+
+    def reviewed_spans(self, document: Document) -> tuple[Span, ...]:
+        """The ranges of the note that were confirmed for everything in this schema."""
+        return merge_spans(
             (review.start, review.end)
             for review in document.reviewed
             if (review.entities is None or review.entities.issuperset(self.entity_labels))
             and (review.relations is None or review.relations.issuperset(self.relation_labels))
             and (review.attributes is None or review.attributes.issuperset(self.attribute_names))
-        ]
-        edges = [0, *(edge for span in merge_spans(spans) for edge in span), len(document.text)]
+        )
+
+    def fully_reviewed(self, document: Document, start: int = 0, end: int | None = None) -> bool:
+        """Whether those ranges leave no text out, in the whole note or in a part of it."""
+        spans, end = self.reviewed_spans(document), len(document.text) if end is None else end
+        edges = [0, *(edge for span in spans for edge in span), len(document.text)]
         gaps = zip(edges[::2], edges[1::2], strict=True)
-        return bool(spans) and not any(document.text[a:b].strip() for a, b in gaps)
+        return bool(spans) and not any(
+            _VISIBLE.search(document.text, max(a, start), min(b, end)) for a, b in gaps
+        )
 
 
 def infer_schema(documents: Iterable[Document]) -> Schema:

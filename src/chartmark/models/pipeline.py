@@ -1,5 +1,6 @@
 """An entity model and a relation model, trained and applied together."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -77,6 +78,12 @@ class Pipeline:
         layers = {"entities": self.entities, "relations": self.relations}
         return {name: model for name, model in layers.items() if model is not None}
 
+    def linker(self) -> "Pipeline":
+        """The same pipeline without its entity model, for notes whose entities are given."""
+        other = copy.copy(self)
+        other.entities = None
+        return other
+
     def fit(self, corpus: Corpus, progress: Progress = silent) -> LossReport:
         """Learn from the notes that may teach, and count what the models could not express."""
         loss, self.version = LossReport(), "unsaved"
@@ -112,6 +119,20 @@ class Pipeline:
         _, starts, ends = corpus.tokens.spans(bounds[:-1], bounds[1:])
         confidence = self._spans(corpus).confidence(bounds[:-1], bounds[1:]).astype(float).round(3)
         return list(map(Passage, starts.tolist(), ends.tolist(), confidence.tolist()))
+
+    def entities_between(
+        self, note: Document, start: int, end: int
+    ) -> tuple[list[Entity], list[Entity]]:
+        """The entities found in a range of a note, and every span considered there."""
+        corpus = Corpus([note.bare()], self.recipe.language)
+        spans = self._spans(corpus)
+        _, starts, ends = corpus.tokens.spans(spans.firsts, spans.lasts)
+        inside = (start <= starts) & (ends <= end)
+        found, considered = (
+            self.decode(corpus, replace(spans, chosen=chosen))[0]
+            for chosen in (inside & spans.chosen, inside)
+        )
+        return found, considered
 
     def annotate(self, corpus: Corpus, given_entities: bool = False) -> list[Document]:
         """The corpus's documents with predicted annotations in place of their own."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from chartmark import formats
 from chartmark.core import LossReport, Progress, infer_schema, silent
 from chartmark.formats import ReadOptions, WriteOptions
-from chartmark.project.sources import SchemaSource, StrPath, load_schema, read
+from chartmark.project.sources import SchemaSource, StrPath, declared, read
+from chartmark.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,7 @@ def convert(
     formats.check_destination(
         Path(dest), folder=target.folder, overwrite=overwrite, source=Path(source)
     )
-    known = None if schema is None else load_schema(schema)
+    known, _ = declared(source, schema)
     if known is None and target.holds.entities and not target.holds.lossless:
         # Only the whole source shows which labels a note must cover to count as fully reviewed.
         known = infer_schema(read(source, reading, progress=progress))
@@ -48,3 +49,17 @@ def convert(
         source=Path(source),
     )
     return Written(count, loss)
+
+
+def export(
+    project: StrPath,
+    dest: StrPath,
+    to: str = "jsonl",
+    *,
+    writing: WriteOptions | None = None,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> Written:
+    """Write a project's notes with the work done on them. Suggestions are never included."""
+    Store(Path(project)).close()  # Refuses anything but a project.
+    return convert(project, dest, to, writing=writing, overwrite=overwrite, progress=progress)

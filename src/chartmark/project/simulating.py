@@ -10,7 +10,7 @@ from chartmark.active.steps import Step, write_steps
 from chartmark.core import ChartmarkError, LossReport, Progress, infer_schema, silent
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.formats.destination import publish, staging
-from chartmark.project.sources import SchemaSource, StrPath, load_schema, read
+from chartmark.project.sources import SchemaSource, StrPath, declared, read
 from chartmark.project.training import teaching_notes
 
 
@@ -44,7 +44,7 @@ def simulate(
             f"{len(shared):,} test notes, such as {shared[0]!r}, are also training notes, "
             "so their scores would mean nothing. Give --test notes of its own."
         )
-    known = infer_schema(pool) if schema is None else load_schema(schema)
+    known = declared(train, schema)[0] or infer_schema(pool)
     simulation = Simulation(pool, scored, known, experiment)
     partial = len(pool) - len(simulation.gold.documents)
     loss.add("note left out of the pool: only part of it is confirmed", partial)

@@ -8,6 +8,7 @@ from chartmark import formats
 from chartmark.core import Document, LossReport, Progress, Schema, silent
 from chartmark.core.schema_file import load_schema as load_toml_schema
 from chartmark.formats import ReadOptions
+from chartmark.store import Store, is_project, notes, settings
 
 StrPath = str | PathLike[str]
 SchemaSource = Schema | StrPath | None
@@ -21,8 +22,29 @@ def read(
     loss: LossReport | None = None,
     progress: Progress = silent,
 ) -> Iterator[Document]:
-    """Stream the notes of a file, a folder or a zip in any supported format."""
-    return counted(formats.read(Path(source), reading or ReadOptions(), loss), "Reading", progress)
+    """Stream the notes of a project, or of a file, a folder or a zip in any supported format."""
+    path = Path(source)
+    found = (
+        _stored(path) if is_project(path) else formats.read(path, reading or ReadOptions(), loss)
+    )
+    return counted(found, "Reading", progress)
+
+
+def _stored(project: Path) -> Iterator[Document]:
+    with Store(project) as store, store.reading() as db:
+        yield from (note.document for note in notes.every(db))
+
+
+def declared(
+    source: StrPath, schema: SchemaSource = None, language: str | None = None
+) -> tuple[Schema | None, str]:
+    """The schema and language that the caller gave, or else those of a project."""
+    known = None if schema is None else load_schema(schema)
+    if not is_project(Path(source)):
+        return known, language or "en"
+    with Store(Path(source)) as store, store.reading() as db:
+        config = settings.load(db)
+    return known or config.schema, language or config.language
 
 
 def counted(documents: Iterable[Document], task: str, progress: Progress) -> Iterator[Document]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from chartmark.core import FALSE, TRUE, LossReport, Progress, Schema, infer_schema, silent
 from chartmark.formats import ReadOptions
-from chartmark.project.sources import SchemaSource, StrPath, load_schema, read
+from chartmark.project.sources import SchemaSource, StrPath, declared, read
 from chartmark.text import (
     Corpus,
     PairClasses,
@@ -57,13 +57,14 @@ def stats(
     source: StrPath,
     *,
     schema: SchemaSource = None,
-    language: str = "en",
+    language: str | None = None,
     distance: int | None = None,
     reading: ReadOptions | None = None,
     progress: Progress = silent,
 ) -> Statistics:
     """Count notes, words, annotations and candidate pairs. Unannotated notes are not kept."""
     found, loss = Statistics(), LossReport()
+    given, language = declared(source, schema, language)
     entities, attributes, relations = Counter[str](), Counter[str](), Counter[str]()
     distances, with_entities = Counter[int](), []
     for batch in batches(read(source, reading, loss=loss, progress=progress)):
@@ -91,7 +92,7 @@ def stats(
     )
     found.relations_by_distance = dict(sorted(distances.items()))
     found.distance = covering_distance(distances) if distance is None else distance
-    known = infer_schema(with_entities) if schema is None else load_schema(schema)
+    known = given or infer_schema(with_entities)
     corpora = (Corpus(batch, language) for batch in batches(with_entities))
     found.pairs = _count_pairs(corpora, known, found.distance)
     found.candidate_pairs = sum(pairs.count for pairs in found.pairs.values())

@@ -7,7 +7,7 @@ from chartmark.core import ChartmarkError, Document, LossReport, Progress, infer
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.models import Pipeline, Recipe, option_keys, save_pipeline, teaches
 from chartmark.options import Settings, route
-from chartmark.project.sources import SchemaSource, StrPath, load_schema, read
+from chartmark.project.sources import SchemaSource, StrPath, declared, read
 from chartmark.text import Corpus
 
 
@@ -27,7 +27,7 @@ def train(
     entities: str | None = "fast",
     relations: str | None = "fast",
     schema: SchemaSource = None,
-    language: str = "en",
+    language: str | None = None,
     settings: Settings | None = None,
     seed: int = 0,
     reading: ReadOptions | None = None,
@@ -38,7 +38,7 @@ def train(
     options = route(settings or {}, option_keys(entities, relations))
     if out is not None:
         check_destination(Path(out), folder=True, overwrite=overwrite, source=Path(source))
-    given, loss = None if schema is None else load_schema(schema), LossReport()
+    (given, language), loss = declared(source, schema, language), LossReport()
     notes = teaching_notes(source, reading, loss, progress)
     found = infer_schema(notes)
     used = given or found

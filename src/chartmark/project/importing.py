@@ -1,0 +1,189 @@
+"""`import`: adding notes and annotations to a project."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    LossReport,
+    Progress,
+    Schema,
+    Split,
+    infer_schema,
+    silent,
+)
+from chartmark.formats import ReadOptions
+from chartmark.project.lifecycle import check_settings
+from chartmark.project.schema_changes import extend_schema
+from chartmark.project.sources import StrPath, counted, read
+from chartmark.project.users import local_user
+from chartmark.store import Connection, Store, annotations, history, notes, settings
+from chartmark.store.settings import Settings
+
+Kind = Literal["annotations", "suggestions"]
+
+_BATCH_CHARACTERS = 2_000_000
+"""Text written in one transaction: little enough that annotators hardly wait for the file."""
+
+
+@dataclass(slots=True)
+class Imported:
+    added: int = 0
+    present: int = 0
+    """Notes that the project had already."""
+    annotated: int = 0
+    suggested: int = 0
+    splits: Counter[str] = field(default_factory=Counter)
+    new_labels: list[str] = field(default_factory=list)
+    loss: LossReport = field(default_factory=LossReport)
+
+
+def import_notes(
+    project: StrPath,
+    source: StrPath,
+    *,
+    kind: Kind = "annotations",
+    test_share: float | None = None,
+    reading: ReadOptions | None = None,
+    author: str | None = None,
+    progress: Progress = silent,
+) -> Imported:
+    """Add the notes of `source`, with its annotations as confirmed work or as suggestions.
+
+    The whole source is checked before anything is written. If writing is interrupted, every note
+    is either whole or absent, and the same import again adds the rest.
+    """
+    check_settings(test_share=test_share or 0)
+    author, result = author or local_user(), Imported()
+    with Store(Path(project)) as store:
+        with store.reading() as db:
+            given: dict[str, Split] = {}
+            incoming = counted(read(source, reading), "Checking", progress)
+            found = infer_schema(_checked(db, incoming, given))
+        with store.writing() as db:
+            result.new_labels = extend_schema(db, found, author)
+            config = settings.load(db)
+        if test_share is not None:
+            config = replace(config, test_share=test_share)
+        incoming = counted(read(source, reading, loss=result.loss), "Importing", progress)
+        for batch in _batches(incoming):
+            with store.writing() as db:
+                for document in batch:
+                    note = _note(db, document, given, config, result)
+                    if document.entities or document.reviewed:
+                        _annotate(db, note, document, kind, found, config.schema, author, result)
+        with store.writing() as db:
+            detail = {"added": result.added, "annotated": result.annotated, "as": kind}
+            history.record(db, author, "import", detail, teaches=True)
+    return result
+
+
+def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
+    while batch := list(islice(documents, 20)):
+        size = sum(len(d.text) + 200 * len(d.entities) + 500 for d in batch)
+        yield batch + list(islice(documents, 20 * (_BATCH_CHARACTERS // size)))
+
+
+def _checked(
+    db: Connection, documents: Iterable[Document], given: dict[str, Split]
+) -> Iterator[Document]:
+    """Refuse what contradicts the project, and collect the splits that the source gives."""
+    for document in documents:
+        patient = notes.patient_of(document)
+        if (number := notes.number_of(db, document.id)) is not None:
+            stored = notes.load(db, number).document
+            if stored.text != document.text:
+                raise ChartmarkError(
+                    f"The project already has a note {document.id!r} with other text. Give the "
+                    "new note an id of its own. Nothing was imported."
+                )
+            if document.patient not in (None, stored.patient):
+                raise ChartmarkError(
+                    f"The project has note {document.id!r} under another patient, or none, and "
+                    "its split cannot change. Nothing was imported."
+                )
+            patient = notes.patient_of(stored)
+        if document.split:
+            settled = notes.split_of(db, patient) or given.setdefault(patient, document.split)
+            if settled != document.split:
+                raise ChartmarkError(
+                    f"Note {document.id!r} is marked {document.split}, but its patient is in the "
+                    f"{settled} split. A patient stays in one split, so that test scores stay "
+                    "honest. Correct or remove the split. Nothing was imported."
+                )
+        yield document
+
+
+def _note(
+    db: Connection, document: Document, given: dict[str, Split], config: Settings, result: Imported
+) -> int:
+    if (number := notes.number_of(db, document.id)) is not None:
+        result.present += 1
+        return number
+    patient = notes.patient_of(document)
+    split = notes.split_of(db, patient) or given.get(patient) or notes.draw_split(patient, config)
+    result.added += 1
+    result.splits[split] += 1
+    return notes.add(db, document, split, config.seed)
+
+
+def _annotate(
+    db: Connection,
+    number: int,
+    document: Document,
+    kind: Kind,
+    found: Schema,
+    schema: Schema,
+    author: str,
+    result: Imported,
+) -> None:
+    note = notes.load(db, number)
+    stored = note.document
+    if kind == "suggestions" or document.predicted is not None:
+        if stored.split == "test":
+            result.loss.add("test note whose suggestions were left out, to keep it blind")
+        elif document.entities:
+            notes.suggest(db, number, replace(document, reviewed=(), judgements=()))
+            result.suggested += 1
+    elif not stored.annotated:
+        new = replace(_pinned(document, found, schema), split=stored.split)
+        annotations.save(db, note, new, schema, author, "import")
+        result.annotated += 1
+    elif (stored.entities, stored.relations) != (document.entities, document.relations):
+        result.loss.add("note whose annotations were left out: the project has its own for it")
+
+
+def _pinned(document: Document, found: Schema, schema: Schema) -> Document:
+    """Name what "complete for everything" means today, so that later labels are unknown in it.
+
+    A source with entities but no relation at all was not annotated for relations, and likewise
+    for attributes.
+    """
+    entities = frozenset(schema.entity_labels)
+    relations = frozenset(schema.relation_labels if found.relations or not found.entities else ())
+    traits = frozenset(schema.attribute_names if found.attributes or not found.entities else ())
+
+    def pin(names: frozenset[str] | None, today: frozenset[str]) -> frozenset[str]:
+        return today if names is None else names
+
+    return replace(
+        document,
+        reviewed=tuple(
+            replace(
+                review,
+                entities=pin(review.entities, entities),
+                relations=pin(review.relations, relations),
+                attributes=pin(review.attributes, traits),
+            )
+            for review in document.reviewed
+        ),
+        judgements=tuple(
+            replace(judged, relations=pin(judged.relations, frozenset(schema.relation_labels)))
+            for judged in document.judgements
+        ),
+    )

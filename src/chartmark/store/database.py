@@ -1,0 +1,149 @@
+"""Opening, migrating and copying the file, and transactions on it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Final, Self
+
+from chartmark.core import ChartmarkError, InputError
+from chartmark.store.drives import refuse_network_drive
+
+Connection = sqlite3.Connection
+
+_APPLICATION_ID: Final = int.from_bytes(b"chmk")
+_WAIT_SECONDS: Final = 20
+
+
+class StorageError(ChartmarkError):
+    """The file could not be read or written. Nothing was changed, and trying again is safe."""
+
+
+def is_project(path: Path) -> bool:
+    """Whether the file is a project, judged without opening it a second time if it is in use."""
+    # Closing any descriptor of a file drops this process's POSIX locks on it, SQLite's included,
+    # so the header is read through SQLite itself.
+    if not path.is_file():
+        return False
+    try:
+        uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+        with closing(sqlite3.connect(uri, uri=True)) as db:
+            return bool(db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID)
+    except sqlite3.Error:
+        return False
+
+
+def _migrations() -> list[str]:
+    scripts = sorted((files(__package__) / "migrations").iterdir(), key=lambda file: file.name)
+    return [script.read_text(encoding="utf-8") for script in scripts]
+
+
+def _create_private(path: Path) -> None:
+    # SQLite gives its journal files the permissions of the database.
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    except FileExistsError:
+        raise ChartmarkError(f"{path} already exists. Choose another name.") from None
+
+
+class Store:
+    """An open project. Threads and other processes may use the same file at once."""
+
+    def __init__(self, path: Path) -> None:
+        if not is_project(path):
+            cause = "This is not a chartmark project" if path.exists() else "No such project"
+            raise InputError(path, None, cause, "Make one with `chartmark init`")
+        refuse_network_drive(path)
+        self.path = path.resolve()
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        refuse_network_drive(path)
+        _create_private(path)
+        with closing(sqlite3.connect(path)) as db:
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        return cls(path)
+
+    def _migrate(self) -> None:
+        scripts = _migrations()
+        with self._connection() as db:
+            db.execute("PRAGMA journal_mode = WAL")
+            while (version := db.execute("PRAGMA user_version").fetchone()[0]) < len(scripts):
+                step = f"{scripts[version]}\nPRAGMA user_version = {version + 1};"
+                db.executescript(f"BEGIN IMMEDIATE;\n{step}\nCOMMIT;")
+        if version > len(scripts):
+            cause = "A newer chartmark wrote this project"
+            raise InputError(self.path, None, cause, "Upgrade chartmark to open it")
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            try:
+                db = self._idle.get_nowait()
+            except Empty:
+                db = self._connect()
+            try:
+                yield db
+            finally:
+                db.rollback()
+                self._idle.put(db)
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except sqlite3.DatabaseError as error:
+            raise StorageError(f"Cannot use the project file {self.path}: {error}.") from error
+
+    def _connect(self) -> Connection:
+        db = sqlite3.connect(
+            f"{self.path.as_uri()}?mode=rw",
+            uri=True,
+            timeout=_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        db.row_factory = sqlite3.Row
+        db.executescript(
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;"
+            "PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 67108864;"
+        )
+        return db
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """One consistent view, which never holds up a writer."""
+        with self._connection() as db:
+            db.execute("BEGIN")
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction, which is on the disk when the block ends."""
+        with self._connection() as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+            db.commit()
+
+    def copy_to(self, path: Path) -> None:
+        """Write a consistent copy as a new file, while others go on working."""
+        _create_private(path)
+        with self._connection() as db, closing(sqlite3.connect(path)) as copy:
+            db.backup(copy)
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,27 @@
+"""Telling a network drive, where SQLite's write-ahead log can corrupt a file."""
+
+from pathlib import Path
+from typing import Final
+
+import psutil
+
+from chartmark.core import ChartmarkError
+
+_NETWORK: Final = frozenset(
+    "9p afpfs afs ceph cifs davfs fuse.glusterfs fuse.rclone fuse.sshfs gpfs lustre ncpfs nfs nfs4 "
+    "smb3 smbfs webdav".split()
+)
+
+
+def refuse_network_drive(path: Path) -> None:
+    path = path.resolve()
+    holders = [d for d in psutil.disk_partitions(all=True) if path.is_relative_to(d.mountpoint)]
+    drive = max(holders, key=lambda d: len(d.mountpoint), default=None)
+    shared = path.drive.startswith("\\\\") and not path.drive.endswith(":")
+    if shared or (
+        drive and (drive.fstype.lower() in _NETWORK or "remote" in drive.opts.split(","))
+    ):
+        raise ChartmarkError(
+            f"{path} is on a network drive, where a project can be corrupted. Keep it on this "
+            "computer's own disk, and copy it to the drive with `chartmark backup`."
+        )

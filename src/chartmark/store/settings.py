@@ -1,0 +1,51 @@
+"""The choices that hold for the whole project."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from chartmark.core import Schema
+from chartmark.core.schema_file import schema_from_record, schema_to_record
+from chartmark.store.database import Connection
+
+LAYERS = ("entities", "relations", "attributes")
+
+
+@dataclass(frozen=True)
+class Settings:
+    known: Schema = field(default_factory=Schema)
+    """Every label that was ever used, so that a retired one keeps its annotations."""
+    retired: Mapping[str, list[str]] = field(default_factory=dict)
+    """Names by layer."""
+    schema_revision: int = 0
+    labels_event: int = 0
+    """When a label was last added. Text confirmed before then is worth asking about again."""
+    terms_revision: int = 0
+    language: str = "en"
+    distance: int = 1
+    guidelines: str = ""
+    priorities: list[str] = field(default_factory=list)
+    test_share: float = 0.1
+    seed: int = 0
+    use_given_model: bool = False
+
+    @cached_property
+    def schema(self) -> Schema:
+        """The labels in use today."""
+        return self.known.without(*(self.retired.get(layer, ()) for layer in LAYERS))
+
+
+def load(db: Connection) -> Settings:
+    values = {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
+    values["known"] = schema_from_record(values.get("known", {}))
+    return Settings(**{f.name: values[f.name] for f in fields(Settings) if f.name in values})
+
+
+def change(db: Connection, **values: Any) -> None:
+    if "known" in values:
+        values["known"] = schema_to_record(values["known"])
+    db.executemany(
+        "REPLACE INTO settings VALUES (?, ?)", [(k, json.dumps(v)) for k, v in values.items()]
+    )

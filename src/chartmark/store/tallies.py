@@ -1,0 +1,51 @@
+"""Totals over the whole project."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from chartmark.core import SPLITS
+from chartmark.store.database import Connection
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """Some consecutive confirmed tasks, and what became of their suggestions."""
+
+    tasks: int
+    suggested: int
+    accepted: int
+    """Suggestions confirmed unchanged."""
+    added: int
+    """Confirmed annotations that were not suggested as they are."""
+    seconds: float
+
+
+def of_notes(db: Connection) -> dict[str, Any]:
+    totals = db.execute(
+        "SELECT count(*) AS notes, total(words) AS words, total(complete) AS complete_notes,"
+        " total(confirmed_words) AS confirmed_words, (SELECT count(*) FROM patients) AS patients"
+        " FROM notes"
+    ).fetchone()
+    splits = dict(map(tuple, db.execute("SELECT split, count(*) FROM notes GROUP BY split")))
+    counts = {name: int(value) for name, value in dict(totals).items()}
+    return {**counts, "splits": {split: splits.get(split, 0) for split in SPLITS}}
+
+
+def of_tasks(db: Connection) -> dict[str, Any]:
+    rows = db.execute("SELECT state, count(*), total(seconds) FROM tasks GROUP BY state").fetchall()
+    counts = dict.fromkeys(("waiting", "open", "confirmed", "skipped", "flagged"), 0)
+    return {
+        "tasks": counts | {state: count for state, count, _ in rows},
+        "active_seconds": round(sum(seconds for _, _, seconds in rows), 1),
+    }
+
+
+def acceptance(db: Connection, groups: int) -> list[Round]:
+    count = db.execute("SELECT count(*) FROM tasks WHERE state = 'confirmed'").fetchone()[0]
+    rows = db.execute(
+        "SELECT count(*), sum(suggested), sum(accepted), sum(added), total(seconds) FROM ("
+        " SELECT suggested, accepted, added, seconds, ntile(?) OVER (ORDER BY finished) AS part"
+        " FROM tasks WHERE state = 'confirmed') GROUP BY part ORDER BY part",
+        (min(groups, max(1, count // 5)),),
+    )
+    return [Round(*row) for row in rows]
