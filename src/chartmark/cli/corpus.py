@@ -16,6 +16,7 @@ from chartmark.cli.parameters import (
     SchemaName,
     Source,
     SourceLanguage,
+    Tags,
 )
 from chartmark.core import LossReport
 
@@ -30,7 +31,7 @@ def convert(
     source: Source,
     dest: Annotated[Path, Argument(help="The file or folder to create.", show_default=False)],
     to: Annotated[str, Option(help="The format to write, such as jsonl, brat or conll.")],
-    tags: Annotated[str, Option(help="CoNLL's tag scheme: iob2, iob1, bioes or bilou.")] = "iob2",
+    tags: Tags = "iob2",
     schema: SchemaName = None,
     format: From = None,
     encoding: Encoding = "utf-8",

@@ -20,7 +20,7 @@ def progress() -> Iterator[Progress]:
 
     def report(task: str, done: int, total: int | None) -> None:
         nonlocal due, width
-        if (now := time.monotonic()) >= due or (live and not done):
+        if (now := time.monotonic()) >= due or not done:
             count = f" {done:,}" * bool(done) + (f" of {total:,}" if total else "")
             line, due = f"{task}...{count}", now + pause
             typer.echo(f"\r{line:<{width}}" if live else line, nl=not live, err=True)

@@ -22,6 +22,7 @@ SourceLanguage = Annotated[
     Option("--language", help="The notes' language, such as it. Default: en, or the project's."),
 ]
 Project = Annotated[Path, Argument(help="The project file.", show_default=False)]
+Tags = Annotated[str, Option(help="CoNLL's tag scheme: iob2, iob1, bioes or bilou.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what the destination holds.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]

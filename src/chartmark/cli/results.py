@@ -1,14 +1,18 @@
-"""Scores and simulation results as terminal tables."""
+"""Results as terminal tables."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from chartmark.cli.output import show_table
+import typer
+
+from chartmark.cli.output import notes, show_loss, show_table
 
 if TYPE_CHECKING:
     from chartmark.active.steps import Step
     from chartmark.active.summary import Need
     from chartmark.metrics import Evaluation
+    from chartmark.project.importing import Imported
+    from chartmark.project.status import Status
 
 
 def show_evaluation(evaluation: "Evaluation") -> None:
@@ -53,3 +57,33 @@ def show_simulation(steps: Sequence["Step"]) -> None:
 
 def _need(need: "Need | None") -> str:
     return "not reached" if need is None else f"{'<= ' * need.at_start}{need.amount:,.0f}"
+
+
+def show_import(result: "Imported") -> None:
+    splits = ", ".join(f"{count:,} {split}" for split, count in result.splits.most_common())
+    typer.echo(f"Imported {notes(result.added)}{f' ({splits})' if splits else ''}.")
+    for what, count in (
+        ("Already in the project", result.present),
+        ("With confirmed annotations", result.annotated),
+        ("With suggestions to review", result.suggested),
+    ):
+        if count:
+            typer.echo(f"{what}: {notes(count)}.")
+    if result.new_labels:
+        typer.echo(f"Added to the schema: {', '.join(result.new_labels)}.")
+    show_loss(result.loss)
+
+
+def show_status(status: "Status") -> None:
+    splits = ", ".join(f"{count:,} {split}" for split, count in status.splits.items())
+    typer.echo(
+        f"{notes(status.notes)} of {status.patients:,} patients ({splits})\n"
+        f"{status.confirmed_words:,} of {status.words:,} words confirmed; "
+        f"{notes(status.complete_notes)} complete\n"
+        f"{status.tasks['confirmed']:,} tasks confirmed, {status.tasks['skipped']:,} skipped and "
+        f"{status.tasks['flagged']:,} flagged, in {status.active_seconds / 60:,.0f} active minutes"
+    )
+    newest = status.models[0] if status.models else None
+    typer.echo(f"Model {newest['version']} of {newest['time']}\n" if newest else "No model yet\n")
+    show_table(("Entity", "Confirmed"), status.entities.items())
+    show_table(("Relation", "Confirmed"), status.relations.items())

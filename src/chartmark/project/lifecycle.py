@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
-from chartmark.core import Schema, UsageError
+from chartmark.core import ChartmarkError, Schema, UsageError
 from chartmark.formats.destination import check_destination, publish, staging
 from chartmark.project.sources import SchemaSource, StrPath, load_schema
 from chartmark.project.users import local_user
 from chartmark.store import Store, history, settings
+from chartmark.store.drives import refuse_network_drive
+from chartmark.text.languages import language_rules
+from chartmark.text.pairs import MAX_DISTANCE
 
 
 def init(
@@ -14,23 +17,41 @@ def init(
     *,
     schema: SchemaSource = None,
     language: str = "en",
+    model: StrPath | None = None,
     distance: int = 1,
     test_share: float = 0.1,
     seed: int = 0,
 ) -> None:
-    """Create a project file. Without a schema, set one in the browser or import annotations."""
+    """Create a project file. Without a schema, set one in the browser or import annotations.
+
+    A `model` makes the suggestions until the project's own is as good.
+    """
     check_settings(language=language, distance=distance, test_share=test_share)
     known = Schema() if schema is None else load_schema(schema)
     values = {"language": language, "distance": distance, "test_share": test_share, "seed": seed}
-    with Store.create(Path(project)) as store, store.writing() as db:
-        settings.change(db, known=known, **values)
-        history.record(db, local_user(), "create", values)
+    target = Path(project)
+    refuse_network_drive(target)
+    if target.exists():
+        raise ChartmarkError(f"{target} already exists. Choose another name.")
+    with staging(target) as stage:
+        with Store.create(stage / "project") as store:
+            with store.writing() as db:
+                settings.change(db, known=known, **values)
+                history.record(db, local_user(), "create", values)
+            if model is not None:
+                from chartmark.project.extracting import load
+                from chartmark.project.workbench.knowledge import give_model
+
+                give_model(store, load(model), local_user())
+        # A journal left by an earlier project of this name would corrupt the new one.
+        publish([(stage / "project", target)], _journals(target), stage)
+
+
+def _journals(project: Path) -> list[Path]:
+    return [project.with_name(project.name + suffix) for suffix in ("-wal", "-shm")]
 
 
 def check_settings(language: str = "en", distance: int = 0, test_share: float = 0) -> None:
-    from chartmark.text import MAX_DISTANCE
-    from chartmark.text.languages import language_rules
-
     language_rules(language)
     if not 0 <= distance <= MAX_DISTANCE:
         raise UsageError(f"The sentence distance must be from 0 to {MAX_DISTANCE}.")
@@ -42,7 +63,7 @@ def backup(project: StrPath, dest: StrPath, *, overwrite: bool = False) -> None:
     """Copy a project to one new file, which is itself a project. Safe while it is in use."""
     target = Path(dest)
     check_destination(target, folder=False, overwrite=overwrite, source=Path(project))
-    journals = [target.with_name(target.name + suffix) for suffix in ("-wal", "-shm")]
+    journals = _journals(target)
     if journals[0].exists():
         raise UsageError(f"{target} is in use, or was not closed properly. Choose another name.")
     with Store(Path(project)) as store, staging(target) as stage:

@@ -34,7 +34,8 @@ def change_schema(
         for source, target in renames.of(layer).items():
             if source not in old or target not in new:
                 raise ChartmarkError(f"Cannot rename {source!r} to {target!r}: no such label.")
-    before = renames.schema(config.known)
+    keyless = tuple(replace(entity, key=None) for entity in config.known.entities)
+    before = renames.schema(replace(config.known, entities=keyless))
     known = Schema(
         *(_with_others(getattr(schema, layer), getattr(before, layer)) for layer in LAYERS)
     )
@@ -96,7 +97,6 @@ def _names(schema: Schema, layer: str) -> set[str]:
 
 
 def _with_others(current: tuple[T, ...], earlier: Iterable[T]) -> tuple[T, ...]:
-    """The current items, then the retired ones, which give up their keys."""
+    """The current items, then the retired ones."""
     names = {item.name for item in current}
-    others = (item for item in earlier if item.name not in names)
-    return (*current, *(replace(x, key=None) if isinstance(x, EntityType) else x for x in others))
+    return (*current, *[item for item in earlier if item.name not in names])

@@ -68,7 +68,6 @@ class Store:
 
     @classmethod
     def create(cls, path: Path) -> Self:
-        refuse_network_drive(path)
         _create_private(path)
         with closing(sqlite3.connect(path)) as db:
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")

@@ -18,7 +18,7 @@ State = Literal["waiting", "open", "confirmed", "skipped", "flagged"]
 class Question:
     """What a task asks, and why."""
 
-    unit: str
+    unit: Literal["pair", "passage", "note"]
     note: int
     start: int
     end: int

@@ -1,0 +1,156 @@
+"""Commands that make and use a project."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+import chartmark
+from chartmark.cli import output
+from chartmark.cli.parameters import (
+    AsJson,
+    Encoding,
+    From,
+    Language,
+    Overwrite,
+    Project,
+    Seed,
+    Source,
+    Tags,
+)
+from chartmark.cli.results import show_import, show_status
+
+app = typer.Typer()
+
+Port = Annotated[
+    int | None, Option(min=0, max=65535, help="Default: 8642, or the next one that is free.")
+]
+Browser = Annotated[bool, Option(help="Open the page in a browser.")]
+Dest = Annotated[Path, Argument(help="What to create.", show_default=False)]
+_TEST_SHARE = "Share of patients held out for testing; half as many again go to validation."
+
+
+def _announce(url: str) -> None:
+    typer.echo(f"chartmark is running at {url}\nKeep that address to yourself. Ctrl-C stops it.")
+
+
+@app.command()
+def demo(
+    port: Port = None,
+    browser: Browser = True,
+    folder: Annotated[Path, Option(help="Where the demo project is kept.")] = Path(
+        "chartmark-demo"
+    ),
+) -> None:
+    """Open a working project of fictional notes in the browser."""
+    from chartmark.demo.project import demo_project
+
+    with output.progress() as progress:
+        project = demo_project(folder, progress)
+    chartmark.serve(project, port=port, browser=browser, announce=_announce)
+
+
+@app.command()
+def init(
+    project: Project,
+    schema: Annotated[
+        str | None, Option(help="A template name, TOML file or annotation.conf.")
+    ] = None,
+    language: Language = "en",
+    model: Annotated[
+        Path | None,
+        Option(help="A model folder to suggest with until the project's own is as good."),
+    ] = None,
+    distance: Annotated[
+        int, Option(help="Most sentence boundaries between related entities, 0 to 4.")
+    ] = 1,
+    test_share: Annotated[float, Option(help=_TEST_SHARE)] = 0.1,
+    seed: Seed = 0,
+) -> None:
+    """Create a project."""
+    chartmark.init(
+        project,
+        schema=schema,
+        language=language,
+        model=model,
+        distance=distance,
+        test_share=test_share,
+        seed=seed,
+    )
+    typer.echo(f"Created {project}. Add notes with `chartmark import`, or in `chartmark serve`.")
+
+
+@app.command("import")
+def import_notes(
+    project: Project,
+    source: Source,
+    kind: Annotated[
+        Literal["annotations", "suggestions"],
+        Option("--as", help="Take the source's annotations as confirmed, or as work to review."),
+    ] = "annotations",
+    test_share: Annotated[
+        float | None, Option(help=f"{_TEST_SHARE} Default: the project's.")
+    ] = None,
+    format: From = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Add notes and their annotations to a project."""
+    with output.progress() as progress:
+        result = chartmark.import_notes(
+            project,
+            source,
+            kind=kind,
+            test_share=test_share,
+            reading=chartmark.ReadOptions(format, encoding),
+            progress=progress,
+        )
+    show_import(result)
+
+
+@app.command()
+def serve(
+    project: Project,
+    host: Annotated[
+        str, Option(help="A name or address of this computer's loopback.")
+    ] = "127.0.0.1",
+    port: Port = None,
+    browser: Browser = True,
+) -> None:
+    """Annotate a project in the browser."""
+    chartmark.serve(project, host=host, port=port, browser=browser, announce=_announce)
+
+
+@app.command()
+def status(project: Project, as_json: AsJson = False) -> None:
+    """Show how far a project has come."""
+    found = chartmark.status(project)
+    if as_json:
+        output.show_json(found.to_json())
+    else:
+        show_status(found)
+
+
+@app.command()
+def export(
+    project: Project,
+    dest: Dest,
+    to: Annotated[str, Option(help="The format to write.")] = "jsonl",
+    tags: Tags = "iob2",
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a project's notes and the work done on them."""
+    with output.progress() as progress:
+        writing = chartmark.WriteOptions(tags)
+        written = chartmark.export(
+            project, dest, to, writing=writing, overwrite=overwrite, progress=progress
+        )
+    typer.echo(f"Wrote {output.notes(written.documents)} to {dest}.")
+    output.show_loss(written.loss)
+
+
+@app.command()
+def backup(project: Project, dest: Dest, overwrite: Overwrite = False) -> None:
+    """Copy a project safely, even while it is in use."""
+    chartmark.backup(project, dest, overwrite=overwrite)
+    typer.echo(f"Copied {project} to {dest}.")

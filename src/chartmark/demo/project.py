@@ -1,0 +1,46 @@
+"""A project of the demo notes, part of the way through, so that it has suggestions to show."""
+
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from chartmark import formats
+from chartmark.core import Progress, silent
+from chartmark.demo.corpus import demo_documents
+from chartmark.distant import read_terms
+from chartmark.formats.destination import publish, staging
+from chartmark.project.configuring import Choices, change_choices
+from chartmark.project.importing import import_notes
+from chartmark.project.lifecycle import init
+from chartmark.project.workbench.advice import Adviser
+from chartmark.project.workbench.knowledge import set_terms
+from chartmark.project.workbench.trainer import Trainer
+from chartmark.store import Store
+
+_AUTHOR = "demo (model-labelled)"
+
+
+def demo_project(folder: Path, progress: Progress = silent) -> Path:
+    """The demo project in this folder. One that is there already is kept, with its work."""
+    project = folder / "demo.chartmark"
+    if not project.exists():
+        progress("Preparing the demo (about a minute, the first time)", 0, None)
+        with staging(folder) as stage:
+            _build(stage / project.name, stage / "notes.jsonl")
+            publish([(stage / project.name, project)], [], stage)
+    return project
+
+
+def _build(project: Path, source: Path) -> None:
+    notes = (note if place % 5 < 2 else note.bare() for place, note in enumerate(demo_documents()))
+    formats.write(notes, source, "jsonl")
+    init(project, schema="medication")
+    import_notes(project, source, author=_AUTHOR)
+    bundled = files("chartmark.demo")
+    with Store(project) as store:
+        guidelines = (bundled / "guidelines.txt").read_text(encoding="utf-8")
+        change_choices(store, Choices(guidelines=guidelines), _AUTHOR)
+        for listing in (bundled / "terms").iterdir():
+            with as_file(listing) as path:
+                set_terms(store, path.stem, read_terms(path), _AUTHOR)
+        Trainer(store).step()
+        Adviser(store).refresh()  # Compiles what suggestions need, so that the first page has them.

@@ -1,0 +1,68 @@
+"""Reading and changing a project's settings."""
+
+from typing import Any
+
+from pydantic import Field
+
+from chartmark.core import unknown_name
+from chartmark.core.schema_file import schema_to_record
+from chartmark.project.lifecycle import check_settings
+from chartmark.project.workbench.sheets import Message
+from chartmark.store import Store, history, search, settings, terms
+
+
+class Choices(Message):
+    language: str | None = None
+    distance: int | None = None
+    """Most sentence boundaries between related entities. A passage is one sentence longer."""
+    guidelines: str | None = Field(None, max_length=200_000)
+    priorities: list[str] | None = None
+    """Labels that the queue favours."""
+
+
+class ProjectView(Message):
+    name: str
+    has_notes: bool
+    labels: dict[str, Any]
+    """The schema in use, in the shape of a schema file."""
+    known: dict[str, Any]
+    """The same with the retired labels."""
+    schema_revision: int
+    language: str
+    distance: int
+    guidelines: str
+    priorities: list[str]
+    test_share: float
+    terms: dict[str, int]
+    """The size of each label's term list."""
+    given_model: bool
+    """Whether suggestions still come from the model that the project was given."""
+
+
+def view_project(store: Store) -> ProjectView:
+    with store.reading() as db:
+        config = settings.load(db)
+        return ProjectView(
+            name=store.path.stem,
+            has_notes=search.last_number(db) > 0,
+            labels=schema_to_record(config.schema),
+            known=schema_to_record(config.known),
+            schema_revision=config.schema_revision,
+            test_share=config.test_share,
+            terms=terms.counts(db),
+            given_model=config.use_given_model,
+            **{name: getattr(config, name) for name in Choices.model_fields},
+        )
+
+
+def change_choices(store: Store, choices: Choices, author: str) -> None:
+    check_settings("en" if choices.language is None else choices.language, choices.distance or 0)
+    with store.writing() as db:
+        config = settings.load(db)
+        labels = (*config.known.entity_labels, *config.known.relation_labels)
+        for label in set(choices.priorities or ()).difference(labels):
+            raise unknown_name("label", label, labels)
+        given = choices.model_dump(exclude_none=True)
+        if values := {k: v for k, v in given.items() if v != getattr(config, k)}:
+            settings.change(db, **values)
+            history.record(db, author, "settings", values, teaches=set(values) != {"guidelines"})

@@ -1,0 +1,133 @@
+"""Suggestions for a task, from whichever model is newest."""
+
+import threading
+from dataclasses import replace
+
+from chartmark.core import Document, Entity, Relation, Schema
+from chartmark.metrics.coverage import Coverage
+from chartmark.models import Pipeline
+from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
+from chartmark.store import Store, models, settings
+from chartmark.store.tasks import Question
+
+_WARM_UP = "Took 5 mg of it (IT) and 2 of that."
+
+
+class Adviser:
+    """Holds the model that makes suggestions. `refresh` swaps in a newer one when it is ready."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._terms = store, TermCache()
+        self._key: object = None
+        self._lock = threading.Lock()
+        self.pipeline: Pipeline | None = None
+        self.model: int | None = None
+
+    def refresh(self) -> None:
+        with self._lock, self._store.reading() as db:
+            config = settings.load(db)
+            origin: models.Origin = "given" if config.use_given_model else "trained"
+            latest = models.latest(db, origin)
+            key = (latest, config.terms_revision, config.schema_revision, config.language)
+            if key == self._key or not config.schema.entities:
+                return
+            self._key = key  # A model that cannot be loaded is not tried again.
+            path = self._store.path
+            pipeline = (
+                stored_pipeline(db, latest.number, path) if latest else blank_pipeline(config)
+            )
+            if origin == "trained":
+                pipeline.use_terms(self._terms.current(db, config))
+            _warm_up(pipeline)
+            self.pipeline, self.model = pipeline, latest.number if latest else None
+
+    def offer(
+        self, note: Document, question: Question, schema: Schema, imported: Document | None
+    ) -> tuple[Document, str]:
+        """The task's annotations so far, unscored, with scored suggestions for what is not yet
+        known; and a word on what the model doubts most.
+        """
+        pipeline, doubts = self.pipeline, list[Entity]()
+        work = _within(schema.restrict(note), question)
+        work = work.map_entities(lambda entity: replace(entity, score=None))
+        work = replace(work, relations=tuple(replace(r, score=None) for r in work.relations))
+        if note.split == "test" or not (pipeline or imported):
+            return work, ""
+        settled = Coverage(note)
+        entities: list[Entity] = []
+        if imported and not question.pair:
+            entities = list(_within(imported, question).entities)
+        elif pipeline and pipeline.entities and not question.pair:
+            entities, doubts = pipeline.entities_between(note, question.start, question.end)
+        known = {entity.key: entity for entity in work.entities}
+        known |= {
+            e.key: replace(e, score=e.score or 1.0)
+            for e in entities
+            if e.label in schema.entity_labels and not (settled.entity(e.key) or _marked(e, work))
+        }
+        shown = replace(work, entities=tuple(known.values()))
+        if imported:
+            shown_too = imported.map_entities(lambda entity: known.get(entity.key))
+            links = list(shown_too.relations)
+        else:
+            links = self.links(shown)
+        linked = {frozenset((r.head.key, r.tail.key)) for r in work.relations}
+        links = [
+            replace(r, score=r.score or 1.0)
+            for r in links
+            if frozenset((r.head.key, r.tail.key)) not in linked
+            and (not question.pair or {r.head.key, r.tail.key} == set(question.pair))
+            and schema.allows(r)
+            and not settled.relation(*r.key)
+        ]
+        reason = "Another system's output, for review." if imported else _doubt(note, doubts, links)
+        return replace(shown, relations=(*work.relations, *links)), reason
+
+    def links(self, note: Document) -> list[Relation]:
+        """The relations that the model sees between the note's entities."""
+        pipeline = self.pipeline
+        if note.split == "test" or not (pipeline and pipeline.relations and note.entities[1:]):
+            return []
+        return list(next(pipeline.pipe([note], given_entities=True)).relations)
+
+
+def _warm_up(pipeline: Pipeline) -> None:
+    """Load or compile the model's code now, so that no annotator waits for it."""
+    if pipeline.entities:
+        pipeline.entities_between(Document("warm-up", _WARM_UP), 0, len(_WARM_UP))
+    if pipeline.relations:
+        head, tail = pipeline.schema.relations[0].arguments[0]
+        entities = (Entity(head, ((0, 4),)), Entity(tail, ((5, 6),)))
+        list(pipeline.pipe([Document("warm-up", _WARM_UP, entities)], given_entities=True))
+
+
+def _within(note: Document, question: Question) -> Document:
+    inside = note.map_entities(
+        lambda e: e if e.start < question.end and question.start < e.end else None
+    )
+    return replace(inside, reviewed=(), judgements=(), predicted=None)
+
+
+def _marked(entity: Entity, work: Document) -> bool:
+    """Whether a person has marked these words already, under any label or with other edges."""
+    return any(
+        own.fragments == entity.fragments
+        or (own.label == entity.label and own.start < entity.end and entity.start < own.end)
+        for own in work.entities
+    )
+
+
+def _doubt(note: Document, spans: list[Entity], links: list[Relation]) -> str:
+    found: list[Entity | Relation] = [*spans, *links]
+    closest = min(found, key=lambda item: abs((item.score or 0) - 0.5), default=None)
+    if closest is None or not 0.05 < (closest.score or 0) < 0.9:
+        return ""
+    if isinstance(closest, Relation):
+        head, tail = (_short(end.quote(note.text)) for end in (closest.head, closest.tail))
+        return f"The model is unsure whether “{head}” goes with “{tail}”."
+    return f"The model is unsure whether “{_short(closest.quote(note.text))}” is {closest.label}."
+
+
+def _short(words: str) -> str:
+    words = " ".join(words.split())
+    return words if len(words) <= 40 else f"{words[:39]}…"

@@ -1,0 +1,50 @@
+"""A model folder as the zip that a project keeps and a browser downloads."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from chartmark.core import ChartmarkError
+from chartmark.models import Pipeline, load_pipeline, save_pipeline
+
+MAX_MODEL_BYTES = 900_000_000
+
+
+@contextmanager
+def scratch(project: Path) -> Iterator[Path]:
+    """A private folder beside the project, so that its data stays on the disk chosen for it."""
+    with tempfile.TemporaryDirectory(prefix=".chartmark-", dir=project.parent) as folder:
+        yield Path(folder)
+
+
+def zip_folder(folder: Path, compression: int = zipfile.ZIP_STORED) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
+        for path in sorted(folder.rglob("*")):
+            if path.is_file():
+                archive.write(path, path.relative_to(folder))
+    return buffer.getvalue()
+
+
+def pack_model(pipeline: Pipeline, project: Path, *, terms: bool = True) -> bytes:
+    with scratch(project) as folder:
+        save_pipeline(pipeline, folder / "model", terms=terms)
+        return zip_folder(folder / "model")
+
+
+def unpack_model(data: bytes, project: Path) -> Pipeline:
+    with scratch(project) as folder:
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+                    raise ChartmarkError(f"This model is over {MAX_MODEL_BYTES:,} bytes.")
+                archive.extractall(folder)
+        except zipfile.BadZipFile:
+            raise ChartmarkError("This is not a zip of a model folder.") from None
+        configs = sorted(folder.rglob("config.json"), key=lambda path: len(path.parts))
+        if not configs:
+            raise ChartmarkError("This zip holds no model folder: it has no config.json.")
+        return load_pipeline(configs[0].parent)

@@ -1,0 +1,87 @@
+"""An open project with its models: the one object that a server or a script annotates through."""
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from chartmark.active.steps import Unit
+from chartmark.core import ChartmarkError
+from chartmark.project.sources import StrPath
+from chartmark.project.users import local_user
+from chartmark.project.workbench import queues
+from chartmark.project.workbench.advice import Adviser
+from chartmark.project.workbench.editing import apply_edit
+from chartmark.project.workbench.sheets import Edit, Link, Mark, Sheet, entities_by_id, link
+from chartmark.project.workbench.training_process import TrainingProcess
+from chartmark.store import Store, history, notes, settings, tasks
+
+
+class Workbench:
+    """Every method may be called from any thread. After `start`, models retrain by themselves."""
+
+    def __init__(self, project: StrPath, author: str | None = None) -> None:
+        self.store = Store(Path(project))
+        self.author = author or local_user()
+        self.adviser = Adviser(self.store)
+        self.training = TrainingProcess(self.store.path)
+        self._closing = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        with self.store.reading() as db:
+            self._rng = np.random.default_rng([settings.load(db).seed, history.last_lesson(db)])
+
+    def start(self) -> None:
+        self._watcher.start()
+        self.training.start()
+
+    def _watch(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self.adviser.refresh()
+            except (ChartmarkError, OSError) as error:
+                self.training.failure = f"The newest model could not be loaded: {error}"
+            self._closing.wait(0.1)
+
+    def next_task(self, unit: Unit = "passage") -> Sheet | None:
+        """The next task of a queue, or None when it has nothing left."""
+        return queues.next_task(self.store, self.adviser, unit, self.author, self._rng)
+
+    def task(self, number: int) -> Sheet:
+        """A task as it stands, to go back to it."""
+        with self.store.writing() as db:
+            return queues.open_task(db, self.adviser, tasks.load(db, number), self.author)
+
+    def open_note(self, id: str) -> Sheet:
+        with self.store.writing() as db:
+            return queues.open_note(db, self.adviser, id, self.author)
+
+    def save(self, number: int, edit: Edit) -> int:
+        """Returns the note's new revision once the edit is on the disk."""
+        with self.store.writing() as db:
+            return apply_edit(db, number, edit, self.author)
+
+    def suggest_links(self, number: int, marks: list[Mark], focus: str) -> list[Link]:
+        """Relations between the mark with the id `focus` and the others. Nothing is stored."""
+        with self.store.reading() as db:
+            schema = settings.load(db).schema
+            note = notes.load(db, tasks.load(db, number).question.note).document
+        entities = entities_by_id(marks)
+        ids = {entity.key: id for id, entity in entities.items()}
+        found = self.adviser.links(replace(note.bare(), entities=tuple(set(entities.values()))))
+        wanted = (r for r in found if entities.get(focus) in (r.head, r.tail) and schema.allows(r))
+        return [link(relation, ids, True) for relation in wanted]
+
+    def close(self) -> None:
+        self._closing.set()
+        self.training.stop()
+        if self._watcher.is_alive():
+            self._watcher.join(2)
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,160 @@
+"""Saving an edit, and ending a task."""
+
+from dataclasses import replace
+
+from chartmark.core import (
+    FALSE,
+    TRUE,
+    ChartmarkError,
+    Document,
+    Entity,
+    InvalidValueError,
+    Judgement,
+    Review,
+    Schema,
+    merge_spans,
+    widen,
+)
+from chartmark.project.workbench.sheets import Edit, Sheet, make_sheet, split_markup
+from chartmark.store import Connection, annotations, history, items, notes, settings, tasks
+from chartmark.store.tasks import Question, State, StoredTask
+
+_STATES: dict[str, State] = {"confirm": "confirmed", "skip": "skipped", "flag": "flagged"}
+
+
+class StaleEditError(ChartmarkError):
+    """The edit was made on an older version of the note. `current` is what is stored."""
+
+    def __init__(self, current: Sheet) -> None:
+        super().__init__("This note or the labels were changed elsewhere since it was opened.")
+        self.current = current
+
+
+def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
+    """Store the edit unless it is stale, and return the note's revision."""
+    config, task = settings.load(db), tasks.load(db, number)
+    note, schema = notes.load(db, task.question.note), config.schema
+    if edit.schema_revision != config.schema_revision:
+        raise StaleEditError(make_sheet(task, note, config))
+    stored, confirming = note.document, edit.action == "confirm"
+    own, shown = split_markup(edit, stored, schema)
+    new = _merged(stored, shown if confirming else own, schema)
+    if confirming:
+        new = _confirmed(new, task.question, schema)
+    pending = _pending(shown, new)
+    unchanged = set(items.to_items(new)) == set(items.to_items(stored))
+    same_pending = pending == _pending(items.unpack(stored, task.pending), stored)
+    # The same edit twice, as when a reply was lost, is no conflict.
+    if edit.revision != note.revision and not (unchanged and same_pending):
+        raise StaleEditError(make_sheet(task, note, config))
+    _check(shown, stored, config.known, schema)
+    if not unchanged:
+        note = annotations.save(db, note, new, schema, author, edit.action)
+    elif not same_pending:
+        note = annotations.touch(db, note)
+
+    columns: dict[str, object] = {"pending": pending}
+    if edit.comment is not None:
+        columns["comment"] = edit.comment
+    state = _STATES.get(edit.action, task.state)
+    # Skipping what was confirmed only moves on.
+    if state != task.state and (task.state, state) != ("confirmed", "skipped"):
+        detail = {"task": number, "comment": edit.comment}
+        event = history.record(db, author, f"task {state}", detail, note=note.number)
+        columns |= {"state": state, "finished": event, "author": author}
+    if confirming:
+        columns |= _tally(task, new)
+    tasks.update(db, number, add_seconds=edit.seconds, **columns)
+    return note.revision
+
+
+def _merged(stored: Document, work: Document, schema: Schema) -> Document:
+    """The page's work, with what the page never sees: retired labels, reviews and judgements."""
+    old = {entity.key: entity for entity in stored.entities}
+    # A score is a model's, and goes when a person takes the annotation over.
+    entities = {
+        e.key: old[e.key] if old.get(e.key) == e else replace(e, score=None) for e in work.entities
+    }
+    entities |= {key: e for key, e in old.items() if e.label not in schema.entity_labels}
+    kept = stored.map_entities(lambda entity: entities.get(entity.key))
+    visible = {relation.key for relation in schema.restrict(kept).relations}
+    before = {relation.key: relation for relation in kept.relations}
+    relations = {key: relation for key, relation in before.items() if key not in visible}
+    for r in work.relations:
+        ends = {"head": entities[r.head.key], "tail": entities[r.tail.key]}
+        relations[r.key] = before.get(r.key) or replace(r, score=None, **ends)  # type: ignore[arg-type]
+    return replace(kept, entities=tuple(entities.values()), relations=tuple(relations.values()))
+
+
+def _confirmed(document: Document, question: Question, schema: Schema) -> Document:
+    relations = frozenset(schema.relation_labels)
+    if question.pair:
+        pair = [entity for entity in document.entities if entity.key in question.pair]
+        if len(pair) < 2:
+            return document  # One of the two was a mistake, and has been removed.
+        judgements = (*document.judgements, Judgement(pair[0], pair[1], relations))
+        return replace(document, judgements=tuple(dict.fromkeys(judgements)))
+    marked = merge_spans((entity.start, entity.end) for entity in document.entities)
+    review = Review(
+        *widen((question.start, question.end), marked),
+        frozenset(schema.entity_labels),
+        relations,
+        frozenset(schema.attribute_names),
+    )
+    return replace(document, reviewed=tuple(dict.fromkeys((*document.reviewed, review))))
+
+
+def _pending(shown: Document, work: Document) -> str:
+    """The suggestions that still stand, with the entities that their relations need."""
+    taken = {item.key for item in work.entities}, {item.key for item in work.relations}
+    relations = tuple(r for r in shown.relations if r.key not in taken[1])
+    entities = {e for e in shown.entities if e.key not in taken[0]}
+    entities |= {end for relation in relations for end in (relation.head, relation.tail)}
+    return items.pack(replace(shown, entities=tuple(entities), relations=relations))
+
+
+def _check(shown: Document, stored: Document, known: Schema, schema: Schema) -> None:
+    """What is new must fit the schema. What was there already may stay."""
+    old = {entity.key: entity for entity in stored.entities}
+    traits = {attribute.name: attribute for attribute in known.attributes}
+    for entity in shown.entities:
+        if entity.label not in schema.entity_labels:
+            raise InvalidValueError(f"The schema has no entity label {entity.label!r}.")
+        had = old[entity.key].attributes if entity.key in old else {}
+        for name, value in entity.attributes.items():
+            trait = traits.get(name)
+            if had.get(name) != value and not (
+                trait and value in (FALSE, *(trait.values or [TRUE]))
+            ):
+                raise InvalidValueError(f"The schema has no attribute {name!r} with that value.")
+    for relation in shown.relations:
+        if relation.label not in schema.relation_labels:
+            raise InvalidValueError(f"The schema has no relation label {relation.label!r}.")
+
+
+def _tally(task: StoredTask, final: Document) -> dict[str, object]:
+    """How many suggestions were offered, accepted unchanged, and missing."""
+    question, offered = task.question, items.unpack(final, task.offered)
+
+    def asked(*entities: Entity) -> bool:
+        if question.pair:
+            return {entity.key for entity in entities} == set(question.pair)
+        return any(e.start < question.end and question.start < e.end for e in entities)
+
+    def keys(document: Document) -> set[object]:
+        found: set[object] = {
+            (e.key, frozenset(item for item in e.attributes.items() if item[1] != FALSE))
+            for e in document.entities
+            if asked(e)
+        }
+        return found | {r.key for r in document.relations if asked(r.head, r.tail)}
+
+    # An offer lists the work that was there already without scores.
+    earlier = offered.map_entities(lambda entity: entity if entity.score is None else None)
+    earlier = replace(earlier, relations=tuple(r for r in earlier.relations if r.score is None))
+    suggested, kept = keys(offered) - keys(earlier), keys(final) - keys(earlier)
+    return {
+        "suggested": len(suggested),
+        "accepted": len(suggested & kept),
+        "added": len(kept - suggested),
+    }

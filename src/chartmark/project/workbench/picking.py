@@ -1,0 +1,88 @@
+"""Asking the learner what to annotate next, from a sample of the project's notes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+
+import numpy as np
+
+from chartmark.active.learner import Learner
+from chartmark.active.steps import Unit
+from chartmark.core import Document
+from chartmark.models import Pipeline
+from chartmark.store import Connection, annotations, notes, search, settings, tasks, terms
+from chartmark.store.settings import Settings
+from chartmark.store.tasks import Question
+from chartmark.strategies import STRATEGIES
+
+PRIORITY = 4.0
+"""How much more a doubt about a label with priority counts."""
+
+
+def sample_notes(
+    db: Connection, rng: np.random.Generator, words: int, *, annotated: bool = False
+) -> Iterator[int]:
+    """Unfinished training notes from a random place, until they hold about this many words."""
+    lot = int(rng.integers(notes.LOTS))
+    for number, size in notes.unfinished(db, lot, annotated=annotated):
+        yield number
+        if (words := words - size - 20) <= 0:
+            return
+
+
+def term_hits(db: Connection, config: Settings, rng: np.random.Generator) -> Iterator[int]:
+    """Notes with a listed or confirmed name of a label that has priority or few examples.
+
+    A random sample of a large project would seldom hold one.
+    """
+    counts, labels = annotations.confirmed_counts(db, "entity"), config.schema.entity_labels
+    rarest = sorted(labels, key=lambda label: (counts.get(label, 0), rng.random()))[:2]
+    last = search.last_number(db)
+    for label in (label for label in labels if label in rarest or label in config.priorities):
+        names = terms.sample(db, label, rng.random(20))
+        for number in annotations.training_notes_with(db, label, 10):
+            note = notes.load(db, number).document
+            names += [e.quote(note.text) for e in note.entities if e.label == label][:2]
+        hits = (
+            islice(search.matching(db, name, int(rng.integers(last + 1)), prefix=False), 2)
+            for name in rng.permutation(names).tolist()
+        )
+        yield from islice(chain.from_iterable(hits), 15)
+
+
+def learner(
+    documents: Iterable[Document], pipeline: Pipeline, unit: Unit, rng: np.random.Generator
+) -> Learner:
+    return Learner(documents, pipeline.linker() if unit == "pair" else pipeline, unit, rng=rng)
+
+
+def pick(
+    learner: Learner, numbers: Mapping[str, int], strategy: str, count: int, config: Settings
+) -> list[Question]:
+    """The learner's best questions about the notes with these ids, none asked twice."""
+    kind = STRATEGIES[strategy]
+    priorities = dict.fromkeys(config.priorities, PRIORITY)
+    found = learner.query(kind(kind.Options()), count, priorities, among=numbers, repeats=False)
+    return [
+        Question(
+            learner.unit,
+            numbers[task.document],
+            task.start,
+            task.end,
+            task.pair and (task.pair[0].key, task.pair[1].key),
+            task.fingerprint,
+            "Picked at random." if strategy == "random" else "",
+        )
+        for task in found
+    ]
+
+
+def load_pool(db: Connection, numbers: Iterable[int]) -> tuple[list[Document], dict[str, int]]:
+    """The notes as the learner should see them, and the number of each by its id."""
+    schema = settings.load(db).schema
+    found = {number: notes.load(db, number).document for number in dict.fromkeys(numbers)}
+    return list(map(schema.restrict, found.values())), {d.id: n for n, d in found.items()}
+
+
+def unasked(db: Connection, questions: Iterable[Question]) -> list[Question]:
+    since = settings.load(db).labels_event
+    return [question for question in questions if not tasks.was_asked(db, question, since)]

@@ -1,0 +1,99 @@
+"""Finding passages by their words, and sending them to the queue."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from chartmark.active.examples import Task, all_examples
+from chartmark.core import Document, InvalidValueError, Span
+from chartmark.project.workbench.knowledge import blank_pipeline
+from chartmark.project.workbench.sheets import Message, Offset
+from chartmark.store import Connection, notes, search, settings, tasks
+from chartmark.store.settings import Settings
+from chartmark.store.tasks import Question
+from chartmark.text import Corpus, batches
+from chartmark.text.compiled import Ints
+from chartmark.text.finding import find_phrase
+
+_MOST_NOTES = 2_000
+"""Notes that hold every word of a query are read until this many have been."""
+_CONTEXT = 150
+
+
+class Place(Message):
+    note: str
+    start: Offset
+    """Any offset in the passage."""
+
+
+class Hit(Place):
+    before: str
+    match: str
+    after: str
+    confirmed: bool
+    queued: bool
+
+
+def find(db: Connection, query: str, limit: int) -> list[Hit]:
+    """Passages of training notes with these words in a row, each wording once. The last word may
+    be the start of a longer one.
+    """
+    config, hits = settings.load(db), dict[int, Hit]()
+    loaded = (notes.load(db, n).document for n in islice(search.matching(db, query), _MOST_NOTES))
+    for batch in batches(loaded, 100_000):
+        corpus = Corpus(batch, config.language)
+        for note, task, (start, end) in _passages(
+            corpus, config, find_phrase(corpus.tokens, query)
+        ):
+            question = _question(db, task, "")
+            hits.setdefault(
+                task.fingerprint,
+                Hit(
+                    note=note.id,
+                    start=start,
+                    before=note.text[max(task.start, start - _CONTEXT) : start],
+                    match=note.text[start:end],
+                    after=note.text[end : min(task.end, end + _CONTEXT)],
+                    confirmed=config.schema.fully_reviewed(note, task.start, task.end),
+                    queued=tasks.is_requested(db, question),
+                ),
+            )
+            if len(hits) >= limit:
+                return list(hits.values())
+    return list(hits.values())
+
+
+def request(db: Connection, places: Iterable[Place], reason: str) -> int:
+    """Put the passages at these places first in the queue, and count those that were added."""
+    config, added = settings.load(db), 0
+    for place in places:
+        number = notes.number_of(db, place.note)
+        note = None if number is None else notes.load(db, number).document
+        if note is None or note.split != "train" or not note.text[place.start :].strip():
+            raise InvalidValueError(f"No training note {place.note!r} has a passage at that place.")
+        corpus = Corpus([note], config.language)
+        first = np.searchsorted(corpus.tokens.ends, [place.start], side="right")
+        for _, task, _ in _passages(corpus, config, (first, first + 1)):
+            question = _question(db, task, reason)
+            done = config.schema.fully_reviewed(note, task.start, task.end)
+            if not (done or tasks.is_requested(db, question)):
+                tasks.add(db, question, requested=True)
+                added += 1
+    return added
+
+
+def _passages(
+    corpus: Corpus, config: Settings, found: tuple[Ints, Ints]
+) -> Iterator[tuple[Document, Task, Span]]:
+    """For each range of tokens: its note, its passage and its offsets."""
+    examples = all_examples(corpus, blank_pipeline(config), "passage")
+    holders = examples.take(np.searchsorted(examples.firsts, found[0], side="right") - 1).tasks()
+    columns = (column.tolist() for column in corpus.tokens.spans(*found))
+    for task, document, start, end in zip(holders, *columns, strict=True):
+        yield corpus.documents[document], task, (start, end)
+
+
+def _question(db: Connection, task: Task, reason: str) -> Question:
+    number = notes.number_of(db, task.document) or 0
+    return Question("passage", number, task.start, task.end, None, task.fingerprint, reason)

@@ -1,0 +1,144 @@
+"""The live loop: retrain when confirmations arrive, and reorder the queues."""
+
+import time
+from itertools import chain, islice
+
+import numpy as np
+
+from chartmark.active.learner import Learner
+from chartmark.active.steps import Unit
+from chartmark.core import Document
+from chartmark.metrics import evaluate
+from chartmark.models import Pipeline
+from chartmark.project.workbench import picking
+from chartmark.project.workbench.archives import pack_model
+from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
+from chartmark.store import Connection, Store, history, models, notes, settings, tasks
+from chartmark.store.settings import Settings
+from chartmark.text import Corpus
+
+POOL_WORDS = 120_000
+"""Words of unlabelled text scored at each step: some thousands of passages."""
+LESSON_WORDS = 500_000
+"""The live model learns from at most this much, taking the most edited notes first."""
+QUEUE_LENGTH = 30
+
+
+class Trainer:
+    """Call `step` whenever it is `due`. It keeps annotated text in memory between steps."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._terms = store, TermCache()
+        self._lessons: dict[int, tuple[object, Document | None]] = {}
+        self._pipeline: Pipeline | None = None
+        self._event, self._compared_words = -1, 0
+        self._picked: object = None
+        with store.reading() as db:
+            self._rng = np.random.default_rng([settings.load(db).seed, history.last_lesson(db)])
+
+    def due(self) -> bool:
+        with self._store.reading() as db:
+            return _state(db) != self._picked
+
+    def step(self) -> None:
+        """Bring the model and the queues up to date."""
+        with self._store.reading() as db:
+            config, event, self._picked = settings.load(db), history.last_lesson(db), _state(db)
+            if not config.schema.entities:
+                return
+            lessons = self._load_lessons(db, config)
+            terms = self._terms.current(db, config)
+        if event != self._event or self._pipeline is None:
+            self._pipeline = blank_pipeline(config)
+            self._pipeline.use_terms(terms)
+            self._retrain(self._pipeline, lessons, event)
+            self._event = event
+        self._reorder(self._pipeline, lessons, config)
+        if config.use_given_model:
+            self._compare_with_given(self._pipeline, lessons, config)
+
+    def _load_lessons(self, db: Connection, config: Settings) -> list[Document]:
+        """The annotated stretch of each training note."""
+        revisions, budget, kept = notes.worked_on(db, "train"), LESSON_WORDS, {}
+        for number in sorted(revisions, key=lambda number: -revisions[number]):
+            key = (revisions[number], config.schema_revision)
+            if number not in self._lessons or self._lessons[number][0] != key:
+                note = config.schema.restrict(notes.load(db, number).document)
+                taught = note.reviewed or note.judgements
+                self._lessons[number] = key, note.annotated_part() if taught else None
+            _, lesson = kept[number] = self._lessons[number]
+            if lesson and (budget := budget - len(lesson.text) // 6) <= 0:
+                break
+        self._lessons = dict(sorted(kept.items()))
+        return [lesson for _, lesson in self._lessons.values() if lesson]
+
+    def _retrain(self, pipeline: Pipeline, lessons: list[Document], event: int) -> None:
+        if not lessons:
+            return
+        started = time.perf_counter()
+        learner = Learner(lessons, pipeline)
+        learner.fit()
+        seconds = time.perf_counter() - started
+        # The term lists are in the project already, and may be large.
+        archive = pack_model(pipeline, self._store.path, terms=False)
+        with self._store.writing() as db:
+            latest = models.latest(db, "trained")
+            if latest is None or latest.event < event:
+                words = notes.confirmed_words(db, "train")
+                models.add(
+                    db,
+                    archive,
+                    pipeline.version,
+                    "trained",
+                    event=event,
+                    words=words,
+                    seconds=round(seconds, 2),
+                )
+
+    def _reorder(self, pipeline: Pipeline, lessons: list[Document], config: Settings) -> None:
+        units: list[Unit] = ["passage", "pair"] if pipeline.relations else ["passage"]
+        for unit in units:
+            with self._store.reading() as db:
+                if unit == "pair" and not tasks.any_asked(db, unit):
+                    continue
+                sample = picking.sample_notes(db, self._rng, POOL_WORDS, annotated=unit == "pair")
+                if unit == "passage":
+                    imported = islice(notes.with_suggestions(db, "train"), 50)
+                    sample = chain(imported, picking.term_hits(db, config, self._rng), sample)
+                pool, numbers = picking.load_pool(db, sample)
+                count = QUEUE_LENGTH + min(tasks.set_aside(db), 500)
+            # The other annotated notes tell the learner which labels are rare, and what it has seen.
+            others = [lesson for lesson in lessons if lesson.id not in numbers]
+            learner = picking.learner([*pool, *others], pipeline, unit, self._rng)
+            found = picking.pick(learner, numbers, "auto", count, config)
+            with self._store.writing() as db:
+                if settings.load(db).schema_revision == config.schema_revision:
+                    tasks.replace_waiting(db, unit, picking.unasked(db, found)[:QUEUE_LENGTH])
+
+    def _compare_with_given(
+        self, pipeline: Pipeline, lessons: list[Document], config: Settings
+    ) -> None:
+        """Stop suggesting with the given model once ours matches it on notes that ours never saw."""
+        words, held = sum(len(lesson.text.split()) for lesson in lessons), lessons[::4]
+        if words < 1.2 * self._compared_words or sum(len(d.entities) for d in held) < 30:
+            return
+        self._compared_words = words
+        with self._store.reading() as db:
+            latest = models.latest(db, "given")
+            given = latest and stored_pipeline(db, latest.number, self._store.path)
+        ours = blank_pipeline(config)
+        ours.use_terms(pipeline.terms)
+        ours.fit(Corpus([d for n, d in enumerate(lessons) if n % 4], config.language))
+        if not given or _score(ours, held) >= _score(given, held):
+            with self._store.writing() as db:
+                settings.change(db, use_given_model=False)
+
+
+def _state(db: Connection) -> object:
+    """Changes when there is something to learn, or the queues need filling."""
+    return history.last_lesson(db), tasks.set_aside(db) // 10, tasks.any_asked(db, "pair")
+
+
+def _score(pipeline: Pipeline, gold: list[Document]) -> float:
+    scores = evaluate(gold, pipeline.pipe(gold, given_entities=not pipeline.entities))
+    return scores.entities.micro.f1 * bool(pipeline.entities) + scores.relations.micro.f1

@@ -1,0 +1,115 @@
+"""Routes for tasks, edits, suggestions and search."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query
+from pydantic import Field
+
+from chartmark.active.steps import Unit
+from chartmark.project.workbench import searching
+from chartmark.project.workbench.searching import Hit, Place
+from chartmark.project.workbench.sheets import Edit, Link, Mark, Message, Sheet
+from chartmark.server.routes import Bench
+from chartmark.store import notes, tasks
+
+router = APIRouter(tags=["annotating"])
+
+TaskNumber = Annotated[int, Path(ge=1, lt=2**63)]
+Limit = Annotated[int, Query(ge=1, le=200)]
+
+
+class Queue(Message):
+    unit: Unit = "passage"
+
+
+class NoteId(Message):
+    note: str
+
+
+class Saved(Message):
+    revision: int
+
+
+class Focus(Message):
+    entities: list[Mark]
+    """The entities near the one in question, suggested or not."""
+    focus: str
+
+
+class Wanted(Message):
+    places: list[Place] = Field(max_length=200)
+    query: str = Field("", max_length=200)
+    """The search that found them, to say why they are asked."""
+
+
+class Queued(Message):
+    added: int
+
+
+@router.post("/tasks/next")
+def next_task(bench: Bench, queue: Queue) -> Sheet | None:
+    """Your open task in this queue, or else its next one. Null when nothing is left."""
+    return bench.next_task(queue.unit)
+
+
+@router.post("/tasks/note")
+def open_note(bench: Bench, wanted: NoteId) -> Sheet:
+    """A task for one whole note."""
+    return bench.open_note(wanted.note)
+
+
+@router.get("/tasks/recent")
+def recent_tasks(bench: Bench, limit: Limit = 50) -> list[dict[str, Any]]:
+    """The tasks that you last ended, newest first: `task`, `unit`, `state`, `comment`, `note`."""
+    with bench.store.reading() as db:
+        return tasks.finished(db, bench.author, ["confirmed", "skipped", "flagged"], limit)
+
+
+@router.get("/tasks/{task}")
+def get_task(bench: Bench, task: TaskNumber) -> Sheet:
+    """A task as it now stands."""
+    return bench.task(task)
+
+
+@router.put("/tasks/{task}")
+def save_task(bench: Bench, task: TaskNumber, edit: Edit) -> Saved:
+    """Save, confirm, skip or flag. The reply comes once the edit is on the disk.
+
+    A stale edit gets status 409 with the current sheet. Sending the same edit twice is safe.
+    """
+    return Saved(revision=bench.save(task, edit))
+
+
+@router.post("/tasks/{task}/links")
+def suggest_links(bench: Bench, task: TaskNumber, focus: Focus) -> list[Link]:
+    """Suggested relations for an entity that was just added or changed. Nothing is stored."""
+    return bench.suggest_links(task, focus.entities, focus.focus)
+
+
+@router.get("/notes")
+def list_notes(
+    bench: Bench,
+    id: Annotated[str, Query(max_length=200)] = "",
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    limit: Limit = 50,
+) -> list[dict[str, Any]]:
+    """Training notes by part of their id, or by patient: `id`, `patient`, `words`,
+    `confirmed_words`, `complete`, `opening`.
+    """
+    with bench.store.reading() as db:
+        return notes.listing(db, id, offset, limit)
+
+
+@router.get("/search")
+def search(bench: Bench, q: Annotated[str, Query(max_length=200)], limit: Limit = 30) -> list[Hit]:
+    """Passages of training notes that hold these words in a row."""
+    with bench.store.reading() as db:
+        return searching.find(db, q, limit)
+
+
+@router.post("/search/queue")
+def queue_passages(bench: Bench, wanted: Wanted) -> Queued:
+    """Put passages at the front of the passage queue."""
+    reason = f"You searched for “{wanted.query}”." if wanted.query else "You asked for this."
+    with bench.store.writing() as db:
+        return Queued(added=searching.request(db, wanted.places, reason))

@@ -1,0 +1,28 @@
+// The schema with every default filled in, so that all pages show a label the same way.
+
+export const PALETTE = [
+  "#332288", "#117733", "#cc6677", "#0077bb", "#999933", "#aa4499",
+  "#ee7733", "#44aa99", "#882255", "#66ccee", "#ddaa33", "#777777",
+];
+
+/** From the `labels` of `GET /api/project`. A label with no key gets a free digit while any last. */
+export function completeSchema(record) {
+  const given = record.entities ?? [];
+  const digits = [..."1234567890"].filter((digit) => !given.some((entity) => entity.key === digit));
+  return {
+    entities: given.map((entity, place) => ({
+      description: "",
+      head: false,
+      colour: PALETTE[place % PALETTE.length],
+      ...entity,
+      key: entity.key ?? digits.shift() ?? null,
+    })),
+    relations: (record.relations ?? []).map((r) => ({ description: "", symmetric: false, ...r })),
+    attributes: (record.attributes ?? []).map((a) => ({
+      description: "",
+      labels: [],
+      values: [],
+      ...a,
+    })),
+  };
+}
