@@ -8,16 +8,22 @@ from typing import Final
 
 from chartmark.core import ChartmarkError, InputError
 from chartmark.core.schema_file import schema_from_record, schema_to_record
+from chartmark.distant import Dictionary
 from chartmark.formats.destination import check_destination, publish, staging
 from chartmark.models.pipeline import Pipeline
 from chartmark.models.recipe import Recipe
 
 FORMAT_VERSION: Final = 1
-_CONFIG = "config.json"
+_CONFIG, _TERMS = "config.json", "terms.npz"
 
 
-def save_pipeline(pipeline: Pipeline, folder: Path, *, overwrite: bool = False) -> None:
-    """Write the folder whole or not at all, and give the pipeline its version."""
+def save_pipeline(
+    pipeline: Pipeline, folder: Path, *, overwrite: bool = False, terms: bool = True
+) -> None:
+    """Write the folder whole or not at all, and give the pipeline its version.
+
+    Without `terms` the term lists are left out, for a caller that gives them again after loading.
+    """
     check_destination(folder, folder=True, overwrite=overwrite)
     with staging(folder) as stage:
         draft = stage / "model"
@@ -25,6 +31,8 @@ def save_pipeline(pipeline: Pipeline, folder: Path, *, overwrite: bool = False) 
         for name, model in pipeline.layers().items():
             (draft / name).mkdir()
             model.save(draft / name)
+        if terms and pipeline.terms:
+            pipeline.terms.save(draft / _TERMS)
         files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
         config = {
             "format": "chartmark-model",
@@ -70,6 +78,8 @@ def load_pipeline(folder: Path) -> Pipeline:
             raise InputError(folder / name, None, "Missing or damaged", "Copy the model again")
     for name, model in pipeline.layers().items():
         model.load(folder / name)
+    if _TERMS in files:
+        pipeline.use_terms(Dictionary.load(folder / _TERMS))
     return pipeline
 
 

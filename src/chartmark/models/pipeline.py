@@ -16,7 +16,9 @@ from chartmark.core import (
     Schema,
     silent,
 )
+from chartmark.distant import Dictionary
 from chartmark.models.entities import ENTITY_MODELS, EntityModel, Spans
+from chartmark.models.entities.listed import span_codes
 from chartmark.models.recipe import Recipe
 from chartmark.models.relations import RELATION_MODELS, RelationModel
 from chartmark.options import validate
@@ -60,6 +62,7 @@ class Pipeline:
         self.distance = 0
         self.entities: EntityModel | None = None
         self.relations: RelationModel | None = None
+        self.terms: Dictionary | None = None
         self._given_distance: int | None = None
         if recipe.entities and schema.entities:
             tagger = ENTITY_MODELS[recipe.entities]
@@ -72,6 +75,12 @@ class Pipeline:
             self.relations = linker(self.classes, options, recipe.seed)
             self._given_distance = options.distance
             self.distance = options.distance or 0
+
+    def use_terms(self, terms: Dictionary | None) -> None:
+        """Find entities with these term lists, and give their codes. Fit again to weigh them."""
+        self.terms = terms
+        if self.entities:
+            self.entities.terms = terms
 
     def layers(self) -> dict[str, EntityModel | RelationModel]:
         """The models that it holds, by the name of their layer."""
@@ -164,12 +173,17 @@ class Pipeline:
         chosen, labels = spans.chosen, self.schema.entity_labels
         columns: tuple[Ints, ...] = corpus.tokens.spans(spans.firsts[chosen], spans.lasts[chosen])
         found: list[list[Entity]] = [[] for _ in corpus.documents]
-        for document, start, end, label, score in zip(
+        codes: list[str | None] = [None] * len(columns[0])
+        if self.terms:
+            rows = np.array([spans.firsts, spans.lasts, spans.labels])[:, chosen]
+            codes = span_codes(self.terms, corpus.tokens, labels, rows)
+        for document, start, end, label, code, score in zip(
             *(column.tolist() for column in (*columns, spans.labels[chosen])),
+            codes,
             spans.probabilities[chosen].astype(float).round(3).tolist(),
             strict=True,
         ):
-            found[document].append(Entity(labels[label], ((start, end),), score=score))
+            found[document].append(Entity(labels[label], ((start, end),), code=code, score=score))
         return found
 
     def _link(self, corpus: Corpus) -> list[list[Relation]]:

@@ -4,7 +4,11 @@ from chartmark.core import Registry
 from chartmark.models.entities.base import EntityModel, Spans
 
 ENTITY_MODELS: Registry[type[EntityModel]] = Registry(
-    "entity model", {"fast": "chartmark.models.entities.fast:FastEntities"}
+    "entity model",
+    {
+        "fast": "chartmark.models.entities.fast:FastEntities",
+        "dictionary": "chartmark.models.entities.dictionary:DictionaryEntities",
+    },
 )
 
 __all__ = ["ENTITY_MODELS", "EntityModel", "Spans"]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from chartmark.core import LossReport, Schema
+from chartmark.distant import Dictionary
 from chartmark.options import Options
 from chartmark.text import Corpus
 from chartmark.text.compiled import Bools, Floats, Ints, ranges
@@ -43,6 +44,8 @@ class Spans:
 
 class EntityModel(Protocol):
     Options: ClassVar[type[Options]]
+    terms: Dictionary | None
+    """Term lists, which the pipeline sets and saves."""
 
     def __init__(self, schema: Schema, options: Any, seed: int) -> None: ...
 

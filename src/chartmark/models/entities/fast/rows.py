@@ -16,6 +16,8 @@ token's word type, and the bounds and rows of each type's spelling."""
 
 _PHRASE_DROPOUT = 0.7
 """A remembered phrase is so strong a clue that, always present, it would starve the others."""
+_PHRASE_MARKS = 3
+"""The rows of `marks`, at its top, that tell of remembered phrases."""
 
 
 def find_features(
@@ -59,9 +61,8 @@ def _columns(tokens: Tokens, starts: Ints, ends: Ints, marks: Ints) -> Iterator[
     for column in context_columns(tokens, starts, ends):
         yield column, False
     at = ranges(starts, ends)
-    for mark in marks[:-1]:
-        yield mark[at], True
-    yield marks[-1][at], False
+    for number, mark in enumerate(marks):
+        yield mark[at], number < _PHRASE_MARKS
 
 
 @compiled

@@ -1,0 +1,58 @@
+"""A table whatever its file format: named columns, and rows of text."""
+
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chartmark.core import UsageError
+
+
+class Row(NamedTuple):
+    line: int
+    """Where the row starts in its file."""
+    cells: list[str]
+    """One for each column, exactly as written."""
+
+
+def plain_name(name: str) -> str:
+    """A column's name without case, accents, spaces or punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is the file as messages call it. `rows` can be read once."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: Iterator[Row]
+
+    def column(self, wanted: str, option: str) -> int:
+        """The place of the column that the user named with this option."""
+        places = [n for n, name in enumerate(self.columns) if name == wanted]
+        places = places or self._named({plain_name(wanted)})
+        if len(places) != 1:
+            fault = "several columns called" if places else "no column"
+            raise self.doubt(f"has {fault} {wanted!r}", option)
+        return places[0]
+
+    def recognise(self, ranks: Sequence[Collection[str]], option: str) -> int | None:
+        """The place of the column with an obvious name: one in the earliest group that has any."""
+        for names in ranks:
+            places = self._named({plain_name(name) for name in names})
+            if len(places) > 1:
+                rivals = " or ".join(repr(self.columns[place]) for place in places)
+                raise self.doubt(f"has more than one likely column: {rivals}", option)
+            if places:
+                return places[0]
+        return None
+
+    def doubt(self, fault: str, option: str) -> UsageError:
+        """The error that asks the user to choose a column."""
+        # In a file with no header these are data, so a long one is not repeated.
+        names = [name if len(name) <= 40 else "(a long cell)" for name in self.columns if name]
+        return UsageError(f"{self.name} {fault}. Give {option} one of: {', '.join(names)}.")
+
+    def _named(self, names: set[str]) -> list[int]:
+        return [n for n, name in enumerate(self.columns) if name and plain_name(name) in names]
