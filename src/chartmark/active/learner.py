@@ -65,11 +65,13 @@ class Learner:
         *,
         among: Iterable[str] | None = None,
         repeats: bool = True,
+        asked: Iterable[int] = (),
     ) -> list[Task]:
         """Up to `count` unanswered tasks, best first.
 
         `priorities` weigh labels up or down, and `among` names the notes to choose from. Without
-        `repeats`, no strategy can pick a task that only repeats another.
+        `repeats`, no strategy can pick a task that only repeats another, here or among the
+        fingerprints of those `asked` elsewhere.
         """
         examples = all_examples(self.corpus, self.pipeline, self.unit)
         is_open, keys = unanswered(examples, self.pipeline), examples.fingerprints()
@@ -79,7 +81,7 @@ class Learner:
             rows = rows[np.isin(notes, [self._places[id] for id in among])]
         repeated = np.ones(len(rows), np.bool_)
         repeated[np.unique(keys[rows], return_index=True)[1]] = False
-        repeated |= np.isin(keys[rows], keys[~is_open])
+        repeated |= np.isin(keys[rows], np.append(keys[~is_open], np.fromiter(asked, np.int64)))
         if not repeats:
             rows, repeated = rows[~repeated], repeated[~repeated]
         if count < 1 or not len(rows):

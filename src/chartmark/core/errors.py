@@ -31,6 +31,12 @@ class InputError(ChartmarkError):
         return f"{place}: {' '.join(sentences)}"
 
 
+def safe_message(error: BaseException) -> str:
+    """What may be shown or logged. Another library's message could quote a note."""
+    known = isinstance(error, ChartmarkError | OSError)
+    return str(error) if known else f"an unexpected {type(error).__name__}."
+
+
 def unknown_name(kind: str, name: str, choices: Iterable[str]) -> UsageError:
     """The error for a name that is not among the choices, listing them."""
     return UsageError(f"Unknown {kind} {name!r}. Choose from: {', '.join(choices) or 'none'}.")

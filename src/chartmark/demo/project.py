@@ -10,7 +10,7 @@ from chartmark.distant import read_terms
 from chartmark.formats.destination import publish, staging
 from chartmark.project.configuring import Choices, change_choices
 from chartmark.project.importing import import_notes
-from chartmark.project.lifecycle import init
+from chartmark.project.lifecycle import init, journals
 from chartmark.project.workbench.advice import Adviser
 from chartmark.project.workbench.knowledge import set_terms
 from chartmark.project.workbench.trainer import Trainer
@@ -26,7 +26,7 @@ def demo_project(folder: Path, progress: Progress = silent) -> Path:
         progress("Preparing the demo (about a minute, the first time)", 0, None)
         with staging(folder) as stage:
             _build(stage / project.name, stage / "notes.jsonl")
-            publish([(stage / project.name, project)], [], stage)
+            publish([(stage / project.name, project)], journals(project), stage)
     return project
 
 

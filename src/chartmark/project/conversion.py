@@ -6,8 +6,9 @@ from pathlib import Path
 from chartmark import formats
 from chartmark.core import LossReport, Progress, infer_schema, silent
 from chartmark.formats import ReadOptions, WriteOptions
+from chartmark.project.exportable import cut_down, exportable_schema
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
-from chartmark.store import Store
+from chartmark.store import Store, is_project
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +36,16 @@ def convert(
         Path(dest), folder=target.folder, overwrite=overwrite, source=Path(source)
     )
     known, _ = declared(source, schema)
-    if known is None and target.holds.entities and not target.holds.lossless:
+    documents = read(source, reading, loss=loss, progress=progress)
+    whole_notes_only = target.holds.entities and not target.holds.lossless
+    if whole_notes_only and known and is_project(Path(source)):
+        known = exportable_schema(Path(source), known, loss)
+        documents = (cut_down(note, known, target.holds, loss) for note in documents)
+    elif whole_notes_only and known is None:
         # Only the whole source shows which labels a note must cover to count as fully reviewed.
         known = infer_schema(read(source, reading, progress=progress))
     count = formats.write(
-        read(source, reading, loss=loss, progress=progress),
+        documents,
         Path(dest),
         to,
         schema=known,
@@ -60,6 +66,6 @@ def export(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Written:
-    """Write a project's notes with the work done on them. Suggestions are never included."""
+    """Write a project's notes with the confirmed work on them: no drafts, no suggestions."""
     Store(Path(project)).close()  # Refuses anything but a project.
     return convert(project, dest, to, writing=writing, overwrite=overwrite, progress=progress)

@@ -79,7 +79,9 @@ def import_notes(
                         _annotate(db, note, document, kind, found, config.schema, author, result)
         with store.writing() as db:
             detail = {"added": result.added, "annotated": result.annotated, "as": kind}
-            history.record(db, author, "import", detail, teaches=True)
+            history.record(
+                db, author, "import", detail, teaches=bool(result.added or result.suggested)
+            )
     return result
 
 
@@ -154,7 +156,10 @@ def _annotate(
         new = replace(_pinned(document, found, schema), split=stored.split)
         annotations.save(db, note, new, schema, author, "import")
         result.annotated += 1
-    elif (stored.entities, stored.relations) != (document.entities, document.relations):
+    elif (note.confirmed.entities, note.confirmed.relations) != (
+        document.entities,
+        document.relations,
+    ):
         result.loss.add("note whose annotations were left out: the project has its own for it")
 
 

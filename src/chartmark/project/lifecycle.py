@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from chartmark.core import ChartmarkError, Schema, UsageError
+from chartmark.core.choices import MAX_DISTANCE, check_language
 from chartmark.formats.destination import check_destination, publish, staging
 from chartmark.project.sources import SchemaSource, StrPath, load_schema
 from chartmark.project.users import local_user
 from chartmark.store import Store, history, settings
 from chartmark.store.drives import refuse_network_drive
-from chartmark.text.languages import language_rules
-from chartmark.text.pairs import MAX_DISTANCE
 
 
 def init(
@@ -44,15 +43,15 @@ def init(
 
                 give_model(store, load(model), local_user())
         # A journal left by an earlier project of this name would corrupt the new one.
-        publish([(stage / "project", target)], _journals(target), stage)
+        publish([(stage / "project", target)], journals(target), stage)
 
 
-def _journals(project: Path) -> list[Path]:
+def journals(project: Path) -> list[Path]:
     return [project.with_name(project.name + suffix) for suffix in ("-wal", "-shm")]
 
 
 def check_settings(language: str = "en", distance: int = 0, test_share: float = 0) -> None:
-    language_rules(language)
+    check_language(language)
     if not 0 <= distance <= MAX_DISTANCE:
         raise UsageError(f"The sentence distance must be from 0 to {MAX_DISTANCE}.")
     if not 0 <= test_share <= 0.5:
@@ -63,9 +62,8 @@ def backup(project: StrPath, dest: StrPath, *, overwrite: bool = False) -> None:
     """Copy a project to one new file, which is itself a project. Safe while it is in use."""
     target = Path(dest)
     check_destination(target, folder=False, overwrite=overwrite, source=Path(project))
-    journals = _journals(target)
-    if journals[0].exists():
+    if journals(target)[0].exists():
         raise UsageError(f"{target} is in use, or was not closed properly. Choose another name.")
     with Store(Path(project)) as store, staging(target) as stage:
         store.copy_to(stage / "copy")
-        publish([(stage / "copy", target)], journals, stage)
+        publish([(stage / "copy", target)], journals(target), stage)

@@ -1,16 +1,22 @@
 """Changing a project's labels without losing work."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar
 
-from chartmark.core import AttributeType, ChartmarkError, EntityType, RelationType, Schema
+from chartmark.core import ChartmarkError, Schema
 from chartmark.core.renaming import Renames, rename
 from chartmark.core.schema_file import schema_to_record
-from chartmark.store import Connection, annotations, history, items, notes, settings, tasks, terms
+from chartmark.store import (
+    Connection,
+    annotations,
+    history,
+    items,
+    models,
+    notes,
+    settings,
+    tasks,
+    terms,
+)
 from chartmark.store.settings import LAYERS, Settings
-
-T = TypeVar("T", EntityType, RelationType, AttributeType)
 
 
 class StaleSchemaError(ChartmarkError):
@@ -27,6 +33,7 @@ def change_schema(
     other name left out is retired: its annotations are kept, and come back with it.
     """
     config = settings.load(db)
+    renames = Renames(*({a: b for a, b in renames.of(x).items() if a != b} for x in LAYERS))
     if revision != config.schema_revision:
         raise StaleSchemaError
     for layer in LAYERS:
@@ -36,9 +43,7 @@ def change_schema(
                 raise ChartmarkError(f"Cannot rename {source!r} to {target!r}: no such label.")
     keyless = tuple(replace(entity, key=None) for entity in config.known.entities)
     before = renames.schema(replace(config.known, entities=keyless))
-    known = Schema(
-        *(_with_others(getattr(schema, layer), getattr(before, layer)) for layer in LAYERS)
-    )
+    known = _with_retired(schema, before)
     retired = {layer: sorted(_names(known, layer) - _names(schema, layer)) for layer in LAYERS}
     priorities = {renames.entities.get(p, renames.relations.get(p, p)) for p in config.priorities}
     settings.change(db, priorities=sorted(priorities))
@@ -65,16 +70,29 @@ def _adopt(db: Connection, new: Settings, config: Settings, renames: Renames, au
         note = notes.load(db, number)
         if renames:
             renamed = rename(note.document, renames, old)
-            note = annotations.save(db, note, renamed, schema, author, "rename")
+            sure = rename(note.confirmed, renames, old) if note.drafts else renamed
+            drafts = set(items.keys(renamed)) - set(items.keys(sure))
+            note = annotations.save(db, note, renamed, schema, author, "rename", drafts)
         annotations.mark_complete(db, note, schema)
     if renames:
         _rename_suggestions(db, renames, old)
         terms.rename(db, renames.entities)
         settings.change(db, terms_revision=config.terms_revision + 1)
+    if any(_names(schema, x).intersection(renames.of(x)) for x in LAYERS):
+        # A name now means something else, so the models in hand would suggest it wrongly.
+        models.forget(db, "trained")
+        settings.change(db, use_given_model=False)
     detail = {"schema": schema_to_record(known), **{x: dict(renames.of(x)) for x in LAYERS}}
     event = history.record(db, author, "change labels", detail, teaches=True)
-    if renames or any(_names(schema, layer) - _names(before, layer) for layer in LAYERS):
+    if any(_unchecked(schema, before, old, renames, layer) for layer in LAYERS):
         settings.change(db, labels_event=event)
+
+
+def _unchecked(new: Schema, used: Schema, known: Schema, renames: Renames, layer: str) -> bool:
+    """Whether a label is new, restored or merged, so that confirmed text may be unknown for it."""
+    carried = {renames.of(layer).get(name, name) for name in _names(used, layer)}
+    merged = len(_names(renames.schema(known), layer)) < len(_names(known, layer))
+    return merged or not _names(new, layer) <= carried
 
 
 def _rename_suggestions(db: Connection, renames: Renames, old: Schema) -> None:
@@ -96,7 +114,21 @@ def _names(schema: Schema, layer: str) -> set[str]:
     return {item.name for item in getattr(schema, layer)}
 
 
-def _with_others(current: tuple[T, ...], earlier: Iterable[T]) -> tuple[T, ...]:
-    """The current items, then the retired ones."""
-    names = {item.name for item in current}
-    return (*current, *[item for item in earlier if item.name not in names])
+def _with_retired(schema: Schema, before: Schema) -> Schema:
+    """The schema, plus the names that it leaves out and the places where those were allowed."""
+    gone = {layer: _names(before, layer) - _names(schema, layer) for layer in LAYERS}
+    labels = gone["entities"]
+    pairs = {r.name: [p for p in r.arguments if labels.intersection(p)] for r in before.relations}
+    owners = {a.name: [x for x in a.labels if x in labels] for a in before.attributes}
+    relations = [
+        replace(r, arguments=(*r.arguments, *pairs.get(r.name, ()))) for r in schema.relations
+    ]
+    attributes = [
+        replace(a, labels=a.labels and (*a.labels, *owners.get(a.name, ())))
+        for a in schema.attributes
+    ]
+    return Schema(
+        (*schema.entities, *(e for e in before.entities if e.name in labels)),
+        (*relations, *(r for r in before.relations if r.name in gone["relations"])),
+        (*attributes, *(a for a in before.attributes if a.name in gone["attributes"])),
+    )

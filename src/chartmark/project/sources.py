@@ -23,16 +23,20 @@ def read(
     progress: Progress = silent,
 ) -> Iterator[Document]:
     """Stream the notes of a project, or of a file, a folder or a zip in any supported format."""
-    path = Path(source)
+    path, loss = Path(source), loss or LossReport()
     found = (
-        _stored(path) if is_project(path) else formats.read(path, reading or ReadOptions(), loss)
+        _stored(path, loss)
+        if is_project(path)
+        else formats.read(path, reading or ReadOptions(), loss)
     )
     return counted(found, "Reading", progress)
 
 
-def _stored(project: Path) -> Iterator[Document]:
+def _stored(project: Path, loss: LossReport) -> Iterator[Document]:
     with Store(project) as store, store.reading() as db:
-        yield from (note.document for note in notes.every(db))
+        for note in notes.every(db):
+            loss.add("draft left out: its passage was never confirmed", len(note.drafts))
+            yield note.confirmed
 
 
 def declared(

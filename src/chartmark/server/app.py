@@ -1,5 +1,7 @@
 """Assembling the application, and turning errors into replies."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,9 +15,10 @@ from chartmark.core import ChartmarkError
 from chartmark.project.schema_changes import StaleSchemaError
 from chartmark.project.workbench import Workbench
 from chartmark.project.workbench.editing import StaleEditError
+from chartmark.project.workbench.transfers import Transfers
 from chartmark.server import pages
 from chartmark.server.guard import Guard
-from chartmark.server.routes import Problem, annotating, overview, setup
+from chartmark.server.routes import Problem, annotating, overview, setup, uploads
 from chartmark.store.database import StorageError
 from chartmark.store.notes import NotFoundError
 
@@ -26,34 +29,51 @@ def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
     app = FastAPI(
         title="chartmark",
         version=version("chartmark"),
-        description="Send the token that `chartmark serve` prints as `Authorization: Bearer TOKEN`.",
+        description="Send the token that `serve` prints as `Authorization: Bearer TOKEN`.",
         openapi_url="/api/openapi.json",
         # The interactive pages load scripts from the internet.
         docs_url=None,
         redoc_url=None,
         responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
+        lifespan=_lifespan,
     )
-    app.state.bench = bench
-    for module in (annotating, setup, overview):
+    app.state.bench, app.state.transfers = bench, Transfers(bench.store.path)
+    for module in (annotating, setup, uploads, overview):
         app.include_router(module.router, prefix="/api")
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    for kind in (ChartmarkError, OSError, RequestValidationError, HTTPException):
+    for kind in (
+        ChartmarkError,
+        OSError,
+        UnicodeEncodeError,
+        RequestValidationError,
+        HTTPException,
+    ):
         app.add_exception_handler(kind, _explain)
     app.add_middleware(Guard, token=token, port=port)
     return app
 
 
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with closing(app.state.transfers):
+        yield
+
+
 def _explain(request: Request, error: Exception) -> JSONResponse:
-    status, problem = _STATUS.get(type(error), 400), Problem(message=str(error))
+    status, problem = _STATUS.get(type(error), 400), Problem(message="")
+    problem.message = str(error)
     if isinstance(error, StaleEditError):
         problem.current = error.current
     elif isinstance(error, OSError):
         status, problem.message = 503, f"{error.strerror or type(error).__name__}."
+    elif isinstance(error, UnicodeEncodeError):
+        problem.message = "The request holds half of a UTF-16 pair, which is not text."
     elif isinstance(error, HTTPException):
         status, problem.message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         status, problem.message = 422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+    problem.message = problem.message.encode(errors="replace").decode()
     headers = error.headers if isinstance(error, HTTPException) else None
     return JSONResponse(problem.model_dump(mode="json"), status, headers)

@@ -1,12 +1,16 @@
 """Who may talk to the server: this computer's browser, on our own pages, with the token."""
 
+import logging
 import secrets
+import traceback
 from typing import Final
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from chartmark.core.errors import safe_message
 
 LOOPBACK: Final = ("127.0.0.1", "localhost", "::1")
 
@@ -36,12 +40,24 @@ class Guard:
             await self._app(scope, receive, send)
             return
 
-        async def send_with_headers(message: Message) -> None:
+        started = False
+
+        async def reply(message: Message) -> None:
+            nonlocal started
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                started = True
             await send(message)
 
-        await (self._intercept(Request(scope)) or self._app)(scope, receive, send_with_headers)
+        try:
+            await (self._intercept(Request(scope)) or self._app)(scope, receive, reply)
+        except Exception as error:
+            # Left to the server, the whole message would be logged, and it could quote a note.
+            message = f"The server failed: {safe_message(error)}"
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger("chartmark").error("%s%s", frames, message)
+            if not started:
+                await _refusal(True, 500, message)(scope, receive, reply)
 
     def _intercept(self, request: Request) -> Response | None:
         headers, api = request.headers, request.scope["path"].startswith("/api/")

@@ -1,25 +1,39 @@
 """Changing what is known about a note."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from chartmark.core import Document, Entity, Schema, includes, merge_spans
-from chartmark.store import history
+from chartmark.core import Document, Schema, merge_spans
+from chartmark.store import history, items
 from chartmark.store.database import Connection
-from chartmark.store.items import Item, to_items
 from chartmark.store.notes import Note
 
 
 def save(
-    db: Connection, note: Note, new: Document, schema: Schema, author: str, action: str
+    db: Connection,
+    note: Note,
+    new: Document,
+    schema: Schema,
+    author: str,
+    action: str,
+    drafts: Set[object] = frozenset(),
 ) -> Note:
-    """Store the difference from the note as loaded in this transaction, and log it."""
-    old, items = dict(_states(note.document)), dict(_states(new))
-    removed = [item for item in old if item not in items]
-    added = [item for item in items if item not in old]
-    if not (removed or added):
+    """Store the difference from the note as loaded in this transaction, and log it.
+
+    Everything counts as confirmed but the entities and relations with these keys.
+    """
+    before, after = dict(_states(note.document, note.drafts)), dict(_states(new, drafts))
+    if before == after:
         return note
     number = note.number
+    removed = [item for item in before if item not in after]
+    added = [item for item in after if item not in before]
+    changed = [item for item in after if before.get(item) != after[item]]
+    # A renamed annotation is still the work of whoever made it.
+    authors = _authors(db, number) if action == "rename" else {}
+
+    def author_of(item: items.Item) -> str:
+        return authors.get(items.place(item.kind, item.body), author) if authors else author
+
     db.executemany(
         "DELETE FROM annotations WHERE note = ? AND kind = ? AND body = ?",
         [(number, item.kind, item.body) for item in removed],
@@ -27,18 +41,24 @@ def save(
     db.executemany(
         "INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?)"
         " ON CONFLICT DO UPDATE SET confirmed = excluded.confirmed",
-        [(number, *item, state, author) for item, state in items.items() if old.get(item) != state],
+        [(number, *item, after[item], author_of(item)) for item in changed],
     )
     spans = merge_spans((review.start, review.end) for review in new.reviewed)
     words = sum(len(new.text[start:end].split()) for start, end in spans)
     db.execute(
-        "UPDATE notes SET revision = revision + 1, confirmed_words = ?, complete = ? WHERE note = ?",
+        "UPDATE notes SET revision = revision + 1, confirmed_words = ?, complete = ?"
+        " WHERE note = ?",
         (words, schema.fully_reviewed(new), number),
     )
-    teaches = new.split == "train" and any([*map(old.get, removed), *map(items.get, added)])
+    teaches = new.split == "train" and any([*map(before.get, removed), *map(after.get, changed)])
     detail = {"added": [i[:2] for i in added], "removed": [i[:2] for i in removed]}
     history.record(db, author, action, detail, note=number, teaches=teaches)
-    return Note(number, note.revision + 1, new)
+    return Note(number, note.revision + 1, new, frozenset(drafts))
+
+
+def _authors(db: Connection, number: int) -> dict[object, str]:
+    rows = db.execute("SELECT kind, body, author FROM annotations WHERE note = ?", (number,))
+    return {items.place(kind, body): author for kind, body, author in rows}
 
 
 def touch(db: Connection, note: Note) -> Note:
@@ -53,22 +73,11 @@ def mark_complete(db: Connection, note: Note, schema: Schema) -> None:
     db.execute("UPDATE notes SET complete = ? WHERE note = ?", (complete, note.number))
 
 
-def _states(document: Document) -> Iterator[tuple[Item, bool]]:
-    """Each item, and whether it is confirmed rather than a draft in a passage still open."""
-    spans = merge_spans((review.start, review.end) for review in document.reviewed)
-    judged = {(j.first.key, j.second.key): j.relations for j in document.judgements}
-
-    def reviewed(entity: Entity) -> bool:
-        place = bisect_right(spans, entity.start, key=lambda span: span[0])
-        return place > 0 and entity.start < spans[place - 1][1]
-
-    states = [reviewed(entity) for entity in document.entities]
-    for relation in document.relations:
-        pair = min(relation.key[:2]), max(relation.key[:2])
-        answered = pair in judged and includes(judged[pair], relation.label)
-        states.append(answered or reviewed(relation.head) or reviewed(relation.tail))
+def _states(document: Document, drafts: Set[object]) -> Iterator[tuple[items.Item, bool]]:
+    """Each item, and whether it is confirmed."""
+    states = [key not in drafts for key in items.keys(document)]
     states += [True] * (len(document.reviewed) + len(document.judgements))
-    return zip(to_items(document), states, strict=True)
+    return zip(items.to_items(document), states, strict=True)
 
 
 def confirmed_counts(db: Connection, kind: str) -> dict[str, int]:

@@ -31,6 +31,8 @@ def is_project(path: Path) -> bool:
     try:
         uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
         with closing(sqlite3.connect(uri, uri=True)) as db:
+            # Halfway through a checkpoint the file is shorter than its header says. This allows it.
+            db.execute("PRAGMA writable_schema = ON")
             return bool(db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID)
     except sqlite3.Error:
         return False
@@ -39,6 +41,19 @@ def is_project(path: Path) -> bool:
 def _migrations() -> list[str]:
     scripts = sorted((files(__package__) / "migrations").iterdir(), key=lambda file: file.name)
     return [script.read_text(encoding="utf-8") for script in scripts]
+
+
+def _statements(script: str) -> Iterator[str]:
+    # `executescript` would commit the transaction that keeps other processes out.
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        if sqlite3.complete_statement(statement := statement + line):
+            yield statement
+            statement = ""
+
+
+def _version(db: Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _create_private(path: Path) -> None:
@@ -71,15 +86,20 @@ class Store:
         _create_private(path)
         with closing(sqlite3.connect(path)) as db:
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            db.execute("PRAGMA journal_mode = WAL")
         return cls(path)
 
     def _migrate(self) -> None:
         scripts = _migrations()
-        with self._connection() as db:
-            db.execute("PRAGMA journal_mode = WAL")
-            while (version := db.execute("PRAGMA user_version").fetchone()[0]) < len(scripts):
-                step = f"{scripts[version]}\nPRAGMA user_version = {version + 1};"
-                db.executescript(f"BEGIN IMMEDIATE;\n{step}\nCOMMIT;")
+        with self.reading() as db:
+            version = _version(db)
+        if version < len(scripts):
+            with self.writing() as db:
+                version = _version(db)  # Another process may have got there first.
+                for number, script in enumerate(scripts[version:], version + 1):
+                    for statement in _statements(script):
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {number}")
         if version > len(scripts):
             cause = "A newer chartmark wrote this project"
             raise InputError(self.path, None, cause, "Upgrade chartmark to open it")

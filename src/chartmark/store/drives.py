@@ -1,5 +1,6 @@
 """Telling a network drive, where SQLite's write-ahead log can corrupt a file."""
 
+import re
 from pathlib import Path
 from typing import Final
 
@@ -7,9 +8,9 @@ import psutil
 
 from chartmark.core import ChartmarkError
 
-_NETWORK: Final = frozenset(
-    "9p afpfs afs ceph cifs davfs fuse.glusterfs fuse.rclone fuse.sshfs gpfs lustre ncpfs nfs nfs4 "
-    "smb3 smbfs webdav".split()
+_NETWORK: Final = re.compile(
+    r"9p|afpfs|afs|ceph|cifs|davfs|fuse\.(glusterfs|rclone|sshfs)|gpfs|lustre|ncpfs|nfs4?|smb3|"
+    r"smbfs|webdav"
 )
 
 
@@ -19,7 +20,7 @@ def refuse_network_drive(path: Path) -> None:
     drive = max(holders, key=lambda d: len(d.mountpoint), default=None)
     shared = path.drive.startswith("\\\\") and not path.drive.endswith(":")
     if shared or (
-        drive and (drive.fstype.lower() in _NETWORK or "remote" in drive.opts.split(","))
+        drive and (_NETWORK.fullmatch(drive.fstype.lower()) or "remote" in drive.opts.split(","))
     ):
         raise ChartmarkError(
             f"{path} is on a network drive, where a project can be corrupted. Keep it on this "

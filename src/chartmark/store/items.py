@@ -69,6 +69,25 @@ def with_items(note: Document, rows: Iterable[tuple[str, str]]) -> Document:
     )
 
 
+def keys(document: Document) -> list[object]:
+    """What identifies each entity and relation, in the order of `to_items`."""
+    return [*(e.key for e in document.entities), *(r.key for r in document.relations)]
+
+
+def place(kind: str, body: str) -> object:
+    """Where an item is, whatever its labels."""
+    first, second, *_ = json.loads(body)
+    if kind == "review":
+        return kind, first, second
+    return kind, frozenset(as_key(key)[0] for key in (first, second)[: 1 + (kind != "entity")])
+
+
+def key_of(kind: str, body: str) -> object:
+    """The key of a stored entity or relation."""
+    first, second, label, *_ = json.loads(body)
+    return as_key(first) if kind == "entity" else (as_key(first), as_key(second), label)
+
+
 def pack(document: Document) -> str:
     """All of a note's annotations as one value, for suggestions, which have no author."""
     return _encode([item[:2] for item in to_items(document)])

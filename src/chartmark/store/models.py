@@ -51,5 +51,9 @@ def archive(db: Connection, number: int) -> bytes:
 
 def versions(db: Connection, limit: int) -> list[dict[str, Any]]:
     """The latest versions, newest first."""
-    query = "SELECT model, time, version, origin, words, seconds FROM models ORDER BY model DESC LIMIT ?"
-    return [dict(row) for row in db.execute(query, (limit,))]
+    rows = db.execute(
+        "SELECT model, time, version, origin, words, seconds FROM models"
+        " ORDER BY model DESC LIMIT ?",
+        (limit,),
+    )
+    return [dict(row) for row in rows]

@@ -25,6 +25,16 @@ class Note(NamedTuple):
     number: int
     revision: int
     document: Document
+    drafts: frozenset[object] = frozenset()
+    """The keys of entities and relations that were saved, but never confirmed."""
+
+    @property
+    def confirmed(self) -> Document:
+        """The note without its drafts: all that a model or an export may see."""
+        if not self.drafts:
+            return self.document
+        kept = self.document.map_entities(lambda e: None if e.key in self.drafts else e)
+        return replace(kept, relations=tuple(r for r in kept.relations if r.key not in self.drafts))
 
 
 def patient_of(document: Document) -> str:
@@ -69,17 +79,21 @@ def number_of(db: Connection, id: str) -> int | None:
 
 def load(db: Connection, number: int) -> Note:
     row = db.execute(
-        "SELECT id, split, revision, details, text FROM notes JOIN texts USING (note) WHERE note = ?",
+        "SELECT id, split, revision, details, text FROM notes JOIN texts USING (note)"
+        " WHERE note = ?",
         (number,),
     ).fetchone()
     if row is None:
         raise NotFoundError(f"The project has no note number {number}.")
     record = json.loads(row["details"]) | {key: row[key] for key in ("id", "text", "split")}
     document = document_from_record(record)
-    if row["revision"]:
-        rows = db.execute("SELECT kind, body FROM annotations WHERE note = ?", (number,))
-        document = items.with_items(document, rows)
-    return Note(number, row["revision"], document)
+    if not row["revision"]:
+        return Note(number, 0, document)
+    query = "SELECT kind, body, confirmed FROM annotations WHERE note = ?"
+    rows = db.execute(query, (number,)).fetchall()
+    document = items.with_items(document, ((kind, body) for kind, body, _ in rows))
+    drafts = frozenset(items.key_of(kind, body) for kind, body, sure in rows if not sure)
+    return Note(number, row["revision"], document, drafts)
 
 
 def every(db: Connection) -> Iterator[Note]:

@@ -1,6 +1,7 @@
 """Finding notes by their words."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from chartmark.store.database import Connection
@@ -11,7 +12,7 @@ def matching(db: Connection, query: str, start: int = 0, *, prefix: bool = True)
 
     Held-out notes are never searched. The query is only words: it has no operators.
     """
-    words = re.findall(r"[^\W_]+", query)[:32]
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query))[:32]
     if not words:
         return
     expression = " ".join(f'"{word}"' for word in words) + "*" * (prefix and len(words[-1]) > 2)

@@ -13,6 +13,8 @@ from chartmark.store.notes import NotFoundError
 
 State = Literal["waiting", "open", "confirmed", "skipped", "flagged"]
 
+_ASKED = "unit = ? AND state != 'waiting' AND (state != 'confirmed' OR finished > ?)"
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -35,6 +37,7 @@ class StoredTask:
     offered: str | None
     pending: str | None
     comment: str
+    requested: bool
 
 
 def _task(row: sqlite3.Row) -> StoredTask:
@@ -49,7 +52,13 @@ def _task(row: sqlite3.Row) -> StoredTask:
         reason=row["reason"],
     )
     return StoredTask(
-        row["task"], question, row["state"], row["offered"], row["pending"], row["comment"]
+        row["task"],
+        question,
+        row["state"],
+        row["offered"],
+        row["pending"],
+        row["comment"],
+        bool(row["requested"]),
     )
 
 
@@ -98,11 +107,19 @@ def whole_note(db: Connection, note: int) -> StoredTask | None:
 
 def was_asked(db: Connection, question: Question, since: int = 0) -> bool:
     """Whether the same words are open, put aside, or were confirmed after the event `since`."""
-    where = (
-        "fingerprint = ? AND unit = ? AND state != 'waiting'"
-        " AND (state != 'confirmed' OR finished > ?)"
-    )
+    where = f"fingerprint = ? AND {_ASKED}"
     return _first(db, where, question.fingerprint, question.unit, since) is not None
+
+
+def asked(db: Connection, unit: str, since: int) -> set[int]:
+    """The fingerprints of all such questions."""
+    return {
+        key for (key,) in db.execute(f"SELECT fingerprint FROM tasks WHERE {_ASKED}", (unit, since))
+    }
+
+
+def exists(db: Connection, number: int) -> bool:
+    return _first(db, "task = ?", number) is not None
 
 
 def is_requested(db: Connection, question: Question) -> bool:

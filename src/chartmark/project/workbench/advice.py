@@ -4,6 +4,7 @@ import threading
 from dataclasses import replace
 
 from chartmark.core import Document, Entity, Relation, Schema
+from chartmark.core.errors import safe_message
 from chartmark.metrics.coverage import Coverage
 from chartmark.models import Pipeline
 from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
@@ -22,9 +23,18 @@ class Adviser:
         self._lock = threading.Lock()
         self.pipeline: Pipeline | None = None
         self.model: int | None = None
+        self.failure: str | None = None
+        """Why the newest model is not in use, if it is not."""
 
     def refresh(self) -> None:
-        with self._lock, self._store.reading() as db:
+        with self._lock:
+            try:
+                self._load()
+            except Exception as error:  # Annotation goes on with the model in hand.
+                self.failure = f"The newest model could not be loaded: {safe_message(error)}"
+
+    def _load(self) -> None:
+        with self._store.reading() as db:
             config = settings.load(db)
             origin: models.Origin = "given" if config.use_given_model else "trained"
             latest = models.latest(db, origin)
@@ -38,8 +48,9 @@ class Adviser:
             )
             if origin == "trained":
                 pipeline.use_terms(self._terms.current(db, config))
-            _warm_up(pipeline)
-            self.pipeline, self.model = pipeline, latest.number if latest else None
+        _warm_up(pipeline)
+        self.pipeline, self.model = pipeline, latest.number if latest else None
+        self.failure = None
 
     def offer(
         self, note: Document, question: Question, schema: Schema, imported: Document | None
@@ -47,6 +58,8 @@ class Adviser:
         """The task's annotations so far, unscored, with scored suggestions for what is not yet
         known; and a word on what the model doubts most.
         """
+        if self.pipeline is None:
+            self.refresh()  # Just after the start. A task opened without them never gets any.
         pipeline, doubts = self.pipeline, list[Entity]()
         work = _within(schema.restrict(note), question)
         work = work.map_entities(lambda entity: replace(entity, score=None))
@@ -66,7 +79,7 @@ class Adviser:
             if e.label in schema.entity_labels and not (settled.entity(e.key) or _marked(e, work))
         }
         shown = replace(work, entities=tuple(known.values()))
-        if imported:
+        if imported and imported.relations:
             shown_too = imported.map_entities(lambda entity: known.get(entity.key))
             links = list(shown_too.relations)
         else:

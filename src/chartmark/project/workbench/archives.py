@@ -1,11 +1,16 @@
 """A model folder as the zip that a project keeps and a browser downloads."""
 
 import io
+import os
+import re
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
 
 from chartmark.core import ChartmarkError
 from chartmark.models import Pipeline, load_pipeline, save_pipeline
@@ -16,8 +21,20 @@ MAX_MODEL_BYTES = 900_000_000
 @contextmanager
 def scratch(project: Path) -> Iterator[Path]:
     """A private folder beside the project, so that its data stays on the disk chosen for it."""
-    with tempfile.TemporaryDirectory(prefix=".chartmark-", dir=project.parent) as folder:
+    prefix = f".{project.name}-scratch-{os.getpid()}-"
+    with tempfile.TemporaryDirectory(
+        prefix=prefix, dir=project.parent, ignore_cleanup_errors=True
+    ) as folder:
         yield Path(folder)
+
+
+def sweep(project: Path, *, own: bool = False) -> None:
+    """Remove the scratch folders of processes that are gone, and perhaps this one's too."""
+    pattern = re.compile(rf"\.{re.escape(project.name)}-scratch-(\d{{1,9}})-\w+")
+    for path in project.parent.glob(".*-scratch-*"):
+        owner = int(found[1]) if (found := pattern.fullmatch(path.name)) else None
+        if owner and (own if owner == os.getpid() else not psutil.pid_exists(owner)):
+            shutil.rmtree(path, ignore_errors=True)
 
 
 def zip_folder(folder: Path, compression: int = zipfile.ZIP_STORED) -> bytes:

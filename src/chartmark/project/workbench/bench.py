@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from chartmark.active.steps import Unit
-from chartmark.core import ChartmarkError
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
 from chartmark.project.workbench import queues
 from chartmark.project.workbench.advice import Adviser
+from chartmark.project.workbench.archives import sweep
 from chartmark.project.workbench.editing import apply_edit
 from chartmark.project.workbench.sheets import Edit, Link, Mark, Sheet, entities_by_id, link
 from chartmark.project.workbench.training_process import TrainingProcess
@@ -24,6 +24,7 @@ class Workbench:
 
     def __init__(self, project: StrPath, author: str | None = None) -> None:
         self.store = Store(Path(project))
+        sweep(self.store.path)
         self.author = author or local_user()
         self.adviser = Adviser(self.store)
         self.training = TrainingProcess(self.store.path)
@@ -38,10 +39,8 @@ class Workbench:
 
     def _watch(self) -> None:
         while not self._closing.is_set():
-            try:
-                self.adviser.refresh()
-            except (ChartmarkError, OSError) as error:
-                self.training.failure = f"The newest model could not be loaded: {error}"
+            self.adviser.refresh()
+            self.training.load_failure = self.adviser.failure
             self._closing.wait(0.1)
 
     def next_task(self, unit: Unit = "passage") -> Sheet | None:
@@ -50,12 +49,14 @@ class Workbench:
 
     def task(self, number: int) -> Sheet:
         """A task as it stands, to go back to it."""
-        with self.store.writing() as db:
-            return queues.open_task(db, self.adviser, tasks.load(db, number), self.author)
+        with self.store.reading() as db:
+            task = tasks.load(db, number)
+        return queues.open_task(self.store, self.adviser, task, self.author)
 
     def open_note(self, id: str) -> Sheet:
         with self.store.writing() as db:
-            return queues.open_note(db, self.adviser, id, self.author)
+            task = queues.note_task(db, id)
+        return queues.open_task(self.store, self.adviser, task, self.author)
 
     def save(self, number: int, edit: Edit) -> int:
         """Returns the note's new revision once the edit is on the disk."""
@@ -79,6 +80,7 @@ class Workbench:
         if self._watcher.is_alive():
             self._watcher.join(2)
         self.store.close()
+        sweep(self.store.path, own=True)
 
     def __enter__(self) -> Self:
         return self

@@ -1,5 +1,6 @@
 """Saving an edit, and ending a task."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from chartmark.core import (
@@ -15,8 +16,10 @@ from chartmark.core import (
     merge_spans,
     widen,
 )
+from chartmark.metrics.coverage import Coverage
 from chartmark.project.workbench.sheets import Edit, Sheet, make_sheet, split_markup
 from chartmark.store import Connection, annotations, history, items, notes, settings, tasks
+from chartmark.store.notes import Note
 from chartmark.store.tasks import Question, State, StoredTask
 
 _STATES: dict[str, State] = {"confirm": "confirmed", "skip": "skipped", "flag": "flagged"}
@@ -41,15 +44,16 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
     new = _merged(stored, shown if confirming else own, schema)
     if confirming:
         new = _confirmed(new, task.question, schema)
-    pending = _pending(shown, new)
-    unchanged = set(items.to_items(new)) == set(items.to_items(stored))
-    same_pending = pending == _pending(items.unpack(stored, task.pending), stored)
+    pending, earlier = _pending(shown, new), items.unpack(stored, task.pending)
+    drafts = _drafts(note, new, task.question if confirming or task.state == "confirmed" else None)
+    unchanged = set(items.to_items(new)) == set(items.to_items(stored)) and drafts == note.drafts
+    same_pending, current = pending == _pending(earlier, stored), edit.revision == note.revision
     # The same edit twice, as when a reply was lost, is no conflict.
-    if edit.revision != note.revision and not (unchanged and same_pending):
+    if not (current or (unchanged and same_pending)):
         raise StaleEditError(make_sheet(task, note, config))
-    _check(shown, stored, config.known, schema)
+    _check(shown, (*stored.entities, *earlier.entities), config.known, schema)
     if not unchanged:
-        note = annotations.save(db, note, new, schema, author, edit.action)
+        note = annotations.save(db, note, new, schema, author, edit.action, drafts)
     elif not same_pending:
         note = annotations.touch(db, note)
 
@@ -64,7 +68,7 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
         columns |= {"state": state, "finished": event, "author": author}
     if confirming:
         columns |= _tally(task, new)
-    tasks.update(db, number, add_seconds=edit.seconds, **columns)
+    tasks.update(db, number, add_seconds=edit.seconds if current else 0, **columns)
     return note.revision
 
 
@@ -81,8 +85,8 @@ def _merged(stored: Document, work: Document, schema: Schema) -> Document:
     before = {relation.key: relation for relation in kept.relations}
     relations = {key: relation for key, relation in before.items() if key not in visible}
     for r in work.relations:
-        ends = {"head": entities[r.head.key], "tail": entities[r.tail.key]}
-        relations[r.key] = before.get(r.key) or replace(r, score=None, **ends)  # type: ignore[arg-type]
+        head, tail = entities[r.head.key], entities[r.tail.key]
+        relations[r.key] = before.get(r.key) or replace(r, head=head, tail=tail, score=None)
     return replace(kept, entities=tuple(entities.values()), relations=tuple(relations.values()))
 
 
@@ -104,6 +108,33 @@ def _confirmed(document: Document, question: Question, schema: Schema) -> Docume
     return replace(document, reviewed=tuple(dict.fromkeys((*document.reviewed, review))))
 
 
+def _drafts(note: Note, new: Document, answered: Question | None) -> set[object]:
+    """The keys of what nobody has confirmed, once the edit is saved and this question answered.
+
+    An edit within confirmed text is a correction, and counts at once. So does a link that leads
+    out of a confirmed passage, with the entity at its far end.
+    """
+    drafts = set(items.keys(new)) - set(items.keys(note.confirmed))
+    if not drafts:
+        return drafts
+    settled = Coverage(new)
+    sure = {end.key for judged in new.judgements for end in (judged.first, judged.second)}
+    sure |= {e.key for e in new.entities if settled.entity(e.key) or _asks(answered, e)}
+    for r in new.relations:
+        if r.key not in drafts or settled.relation(*r.key) or _asks(answered, r.head, r.tail):
+            drafts -= {r.key, r.head.key, r.tail.key}
+    return drafts - sure
+
+
+def _asks(question: Question | None, *entities: Entity) -> bool:
+    """Whether the question is about this entity, or the link between these two."""
+    if question is None:
+        return False
+    if question.pair:
+        return {entity.key for entity in entities} == set(question.pair)
+    return any(e.start < question.end and question.start < e.end for e in entities)
+
+
 def _pending(shown: Document, work: Document) -> str:
     """The suggestions that still stand, with the entities that their relations need."""
     taken = {item.key for item in work.entities}, {item.key for item in work.relations}
@@ -113,20 +144,17 @@ def _pending(shown: Document, work: Document) -> str:
     return items.pack(replace(shown, entities=tuple(entities), relations=relations))
 
 
-def _check(shown: Document, stored: Document, known: Schema, schema: Schema) -> None:
+def _check(shown: Document, old: Iterable[Entity], known: Schema, schema: Schema) -> None:
     """What is new must fit the schema. What was there already may stay."""
-    old = {entity.key: entity for entity in stored.entities}
-    traits = {attribute.name: attribute for attribute in known.attributes}
+    allowed = {item for entity in old for item in entity.attributes.items()}
+    allowed |= {
+        (a.name, value) for a in known.attributes for value in (FALSE, *(a.values or [TRUE]))
+    }
     for entity in shown.entities:
         if entity.label not in schema.entity_labels:
             raise InvalidValueError(f"The schema has no entity label {entity.label!r}.")
-        had = old[entity.key].attributes if entity.key in old else {}
-        for name, value in entity.attributes.items():
-            trait = traits.get(name)
-            if had.get(name) != value and not (
-                trait and value in (FALSE, *(trait.values or [TRUE]))
-            ):
-                raise InvalidValueError(f"The schema has no attribute {name!r} with that value.")
+        for name, _ in entity.attributes.items() - allowed:
+            raise InvalidValueError(f"The schema has no attribute {name!r} with that value.")
     for relation in shown.relations:
         if relation.label not in schema.relation_labels:
             raise InvalidValueError(f"The schema has no relation label {relation.label!r}.")
@@ -136,18 +164,13 @@ def _tally(task: StoredTask, final: Document) -> dict[str, object]:
     """How many suggestions were offered, accepted unchanged, and missing."""
     question, offered = task.question, items.unpack(final, task.offered)
 
-    def asked(*entities: Entity) -> bool:
-        if question.pair:
-            return {entity.key for entity in entities} == set(question.pair)
-        return any(e.start < question.end and question.start < e.end for e in entities)
-
     def keys(document: Document) -> set[object]:
         found: set[object] = {
             (e.key, frozenset(item for item in e.attributes.items() if item[1] != FALSE))
             for e in document.entities
-            if asked(e)
+            if _asks(question, e)
         }
-        return found | {r.key for r in document.relations if asked(r.head, r.tail)}
+        return found | {r.key for r in document.relations if _asks(question, r.head, r.tail)}
 
     # An offer lists the work that was there already without scores.
     earlier = offered.map_entities(lambda entity: entity if entity.score is None else None)

@@ -9,7 +9,7 @@ from chartmark.active.learner import Learner
 from chartmark.active.steps import Unit
 from chartmark.core import Document
 from chartmark.models import Pipeline
-from chartmark.store import Connection, annotations, notes, search, settings, tasks, terms
+from chartmark.store import Connection, annotations, notes, search, settings, terms
 from chartmark.store.settings import Settings
 from chartmark.store.tasks import Question
 from chartmark.strategies import STRATEGIES
@@ -40,7 +40,7 @@ def term_hits(db: Connection, config: Settings, rng: np.random.Generator) -> Ite
     for label in (label for label in labels if label in rarest or label in config.priorities):
         names = terms.sample(db, label, rng.random(20))
         for number in annotations.training_notes_with(db, label, 10):
-            note = notes.load(db, number).document
+            note = notes.load(db, number).confirmed
             names += [e.quote(note.text) for e in note.entities if e.label == label][:2]
         hits = (
             islice(search.matching(db, name, int(rng.integers(last + 1)), prefix=False), 2)
@@ -56,12 +56,19 @@ def learner(
 
 
 def pick(
-    learner: Learner, numbers: Mapping[str, int], strategy: str, count: int, config: Settings
+    learner: Learner,
+    numbers: Mapping[str, int],
+    strategy: str,
+    count: int,
+    config: Settings,
+    asked: Iterable[int],
 ) -> list[Question]:
     """The learner's best questions about the notes with these ids, none asked twice."""
     kind = STRATEGIES[strategy]
     priorities = dict.fromkeys(config.priorities, PRIORITY)
-    found = learner.query(kind(kind.Options()), count, priorities, among=numbers, repeats=False)
+    found = learner.query(
+        kind(kind.Options()), count, priorities, among=numbers, repeats=False, asked=asked
+    )
     return [
         Question(
             learner.unit,
@@ -79,10 +86,5 @@ def pick(
 def load_pool(db: Connection, numbers: Iterable[int]) -> tuple[list[Document], dict[str, int]]:
     """The notes as the learner should see them, and the number of each by its id."""
     schema = settings.load(db).schema
-    found = {number: notes.load(db, number).document for number in dict.fromkeys(numbers)}
+    found = {number: notes.load(db, number).confirmed for number in dict.fromkeys(numbers)}
     return list(map(schema.restrict, found.values())), {d.id: n for n, d in found.items()}
-
-
-def unasked(db: Connection, questions: Iterable[Question]) -> list[Question]:
-    since = settings.load(db).labels_event
-    return [question for question in questions if not tasks.was_asked(db, question, since)]

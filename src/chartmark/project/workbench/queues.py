@@ -1,8 +1,7 @@
 """Handing out the next task."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
@@ -20,60 +19,80 @@ from chartmark.store.tasks import Question, StoredTask
 _RANDOM_WORDS = (2_000, 50_000, 2_000_000)
 """Ever larger samples to look through when no pick of the strategy is waiting."""
 
+_NO_DOUBT = "Its wording is new, or it was drawn as a spot check."
+
 
 def next_task(
     store: Store, adviser: Adviser, unit: Unit, author: str, rng: np.random.Generator
 ) -> Sheet | None:
     """The author's open task, or else the best one waiting, or else a random one."""
-    sizes = iter(_RANDOM_WORDS)
-    while True:
-        with store.writing() as db:
-            config = settings.load(db)
-            if not config.schema.entities or (unit == "pair" and not config.schema.relations):
-                return None
-            while task := tasks.left_open(db, unit, author) or tasks.next_waiting(db, unit):
-                if _still_open(db, task, config):
-                    return open_task(db, adviser, task, author)
-                tasks.remove(db, task.number)
-        if (words := next(sizes, None)) is None:
-            return None
+    for words in _RANDOM_WORDS:
+        if sheet := _first_in_line(store, adviser, unit, author):
+            return sheet
         with store.reading() as db:
+            schema = settings.load(db).schema
+            if not (schema.relations if unit == "pair" else schema.entities):
+                return None
             found = _whole_notes(db, rng) if unit == "note" else _random(db, unit, words, rng)
         with store.writing() as db:
             for question in found:
                 tasks.add(db, question)
+    return _first_in_line(store, adviser, unit, author)
 
 
-def open_task(db: Connection, adviser: Adviser, task: StoredTask, author: str) -> Sheet:
+def _first_in_line(store: Store, adviser: Adviser, unit: Unit, author: str) -> Sheet | None:
+    while True:
+        with store.reading() as db:
+            task = tasks.left_open(db, unit, author) or tasks.next_waiting(db, unit)
+            if task is None:
+                return None
+            wanted = _still_open(db, task, settings.load(db))
+        if wanted:
+            return open_task(store, adviser, task, author)
+        with store.writing() as db:
+            if tasks.exists(db, task.number) and tasks.load(db, task.number).state == task.state:
+                tasks.remove(db, task.number)
+
+
+def open_task(store: Store, adviser: Adviser, task: StoredTask, author: str) -> Sheet:
     """The task's sheet. Its suggestions are made the first time, and then never move."""
-    config, question = settings.load(db), task.question
-    note = notes.load(db, question.note)
-    if task.state == "waiting":
-        imported = notes.suggestions(db, note)
+    question = task.question
+    while True:
+        with store.reading() as db:
+            config, note = settings.load(db), notes.load(db, question.note)
+            if tasks.exists(db, task.number):
+                task = tasks.load(db, task.number)
+            if task.state != "waiting":
+                return make_sheet(task, note, config)
+            imported = notes.suggestions(db, note)
+        # The model runs outside the write lock, so that no other save waits for it.
         offer, doubt = adviser.offer(note.document, question, config.schema, imported)
-        reason = question.reason or doubt or "Its wording is new, or it was drawn as a spot check."
-        offered, pending = items.pack(offer), items.pack(_suggested(offer))
-        tasks.update(
-            db,
-            task.number,
-            state="open",
-            author=author,
-            reason=reason,
-            offered=offered,
-            pending=pending,
-        )
-        task = tasks.load(db, task.number)
-    return make_sheet(task, note, config)
+        with store.writing() as db:
+            if settings.load(db).schema_revision != config.schema_revision:
+                continue
+            # Retraining may have replaced the queue meanwhile.
+            number = task.number if tasks.exists(db, task.number) else tasks.add(db, question)
+            if tasks.load(db, number).state == "waiting":
+                tasks.update(
+                    db,
+                    number,
+                    state="open",
+                    author=author,
+                    reason=question.reason or doubt or _NO_DOUBT,
+                    offered=items.pack(offer),
+                    pending=items.pack(_suggested(offer)),
+                )
+            task = tasks.load(db, number)
 
 
-def open_note(db: Connection, adviser: Adviser, id: str, author: str) -> Sheet:
-    """A whole note that the expert picked."""
+def note_task(db: Connection, id: str) -> StoredTask:
+    """The task for a whole note that the expert picked."""
     if (number := notes.number_of(db, id)) is None:
         raise notes.NotFoundError(f"The project has no note {id!r}.")
     task = tasks.whole_note(db, number)
     if task is None or (task.state == "confirmed" and not notes.is_complete(db, number)):
         task = tasks.load(db, tasks.add(db, _whole(db, number, "You picked this note.")))
-    return open_task(db, adviser, task, author)
+    return task
 
 
 def _suggested(offer: Document) -> Document:
@@ -85,7 +104,8 @@ def _suggested(offer: Document) -> Document:
 
 def _still_open(db: Connection, task: StoredTask, config: Settings) -> bool:
     question = task.question
-    if task.state == "waiting" and tasks.was_asked(db, question, config.labels_event):
+    unbidden = task.state == "waiting" and not task.requested
+    if unbidden and tasks.was_asked(db, question, config.labels_event):
         return False
     note = notes.load(db, question.note).document
     if question.pair:
@@ -107,13 +127,15 @@ def _whole(db: Connection, number: int, reason: str) -> Question:
 
 def _whole_notes(db: Connection, rng: np.random.Generator) -> list[Question]:
     """The next note with imported suggestions, or else a random one."""
-    since = settings.load(db).labels_event
-    drawn = (number for number, _ in notes.unfinished(db, int(rng.integers(notes.LOTS))))
-    questions: Iterator[Question] = chain(
-        (_whole(db, number, "") for number in notes.with_suggestions(db, "train")),
-        (_whole(db, number, "Picked at random.") for number in drawn),
-    )
-    return list(islice((q for q in questions if not tasks.was_asked(db, q, since)), 1))
+    asked = tasks.asked(db, "note", settings.load(db).labels_event)
+    drawn = notes.unfinished(db, int(rng.integers(notes.LOTS)))
+    for number, reason in chain(
+        ((number, "") for number in notes.with_suggestions(db, "train")),
+        ((number, "Picked at random.") for number, _ in drawn),
+    ):
+        if number not in asked:
+            return [_whole(db, number, reason)]
+    return []
 
 
 def _random(db: Connection, unit: Unit, words: int, rng: np.random.Generator) -> list[Question]:
@@ -121,5 +143,5 @@ def _random(db: Connection, unit: Unit, words: int, rng: np.random.Generator) ->
     sample = picking.sample_notes(db, rng, words, annotated=unit == "pair")
     documents, numbers = picking.load_pool(db, sample)
     learner = picking.learner(documents, blank_pipeline(config), unit, rng)
-    found = picking.pick(learner, numbers, "random", 10 + tasks.set_aside(db), config)
-    return picking.unasked(db, found)[:10]
+    asked = tasks.asked(db, unit, config.labels_event)
+    return picking.pick(learner, numbers, "random", 10, config, asked)

@@ -9,7 +9,7 @@ from chartmark.active.examples import Task, all_examples
 from chartmark.core import Document, InvalidValueError, Span
 from chartmark.project.workbench.knowledge import blank_pipeline
 from chartmark.project.workbench.sheets import Message, Offset
-from chartmark.store import Connection, notes, search, settings, tasks
+from chartmark.store import Connection, Store, notes, search, settings, tasks
 from chartmark.store.settings import Settings
 from chartmark.store.tasks import Question
 from chartmark.text import Corpus, batches
@@ -40,7 +40,7 @@ def find(db: Connection, query: str, limit: int) -> list[Hit]:
     be the start of a longer one.
     """
     config, hits = settings.load(db), dict[int, Hit]()
-    loaded = (notes.load(db, n).document for n in islice(search.matching(db, query), _MOST_NOTES))
+    loaded = (notes.load(db, n).confirmed for n in islice(search.matching(db, query), _MOST_NOTES))
     for batch in batches(loaded, 100_000):
         corpus = Corpus(batch, config.language)
         for note, task, (start, end) in _passages(
@@ -64,23 +64,35 @@ def find(db: Connection, query: str, limit: int) -> list[Hit]:
     return list(hits.values())
 
 
-def request(db: Connection, places: Iterable[Place], reason: str) -> int:
+def request(store: Store, places: Iterable[Place], reason: str) -> int:
     """Put the passages at these places first in the queue, and count those that were added."""
-    config, added = settings.load(db), 0
-    for place in places:
-        number = notes.number_of(db, place.note)
-        note = None if number is None else notes.load(db, number).document
-        if note is None or note.split != "train" or not note.text[place.start :].strip():
-            raise InvalidValueError(f"No training note {place.note!r} has a passage at that place.")
-        corpus = Corpus([note], config.language)
-        first = np.searchsorted(corpus.tokens.ends, [place.start], side="right")
-        for _, task, _ in _passages(corpus, config, (first, first + 1)):
-            question = _question(db, task, reason)
-            done = config.schema.fully_reviewed(note, task.start, task.end)
-            if not (done or tasks.is_requested(db, question)):
+    with store.reading() as db:
+        config = settings.load(db)
+        questions = [q for place in places for q in _unconfirmed(db, config, place, reason)]
+    added = 0
+    with store.writing() as db:
+        for question in questions:
+            if not tasks.is_requested(db, question):
                 tasks.add(db, question, requested=True)
                 added += 1
     return added
+
+
+def _unconfirmed(db: Connection, config: Settings, place: Place, reason: str) -> list[Question]:
+    """The passage at the place, unless it is done."""
+    missing = InvalidValueError(f"No training note {place.note!r} has a passage at that place.")
+    number = notes.number_of(db, place.note)
+    if number is None or (note := notes.load(db, number).confirmed).split != "train":
+        raise missing
+    corpus = Corpus([note], config.language)
+    first = np.searchsorted(corpus.tokens.ends, [place.start], side="right")
+    if first[0] == len(corpus.tokens):
+        raise missing
+    return [
+        _question(db, task, reason)
+        for _, task, _ in _passages(corpus, config, (first, first + 1))
+        if not config.schema.fully_reviewed(note, task.start, task.end)
+    ]
 
 
 def _passages(

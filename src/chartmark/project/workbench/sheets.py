@@ -28,7 +28,10 @@ Offset = Annotated[int, Field(ge=0, le=2**31)]
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    # With any limit on length, half of a UTF-16 pair is refused too.
+    model_config = ConfigDict(
+        str_max_length=2**31, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
 
 class Mark(Message):

@@ -51,7 +51,7 @@ class Trainer:
         if event != self._event or self._pipeline is None:
             self._pipeline = blank_pipeline(config)
             self._pipeline.use_terms(terms)
-            self._retrain(self._pipeline, lessons, event)
+            self._retrain(self._pipeline, lessons, event, config)
             self._event = event
         self._reorder(self._pipeline, lessons, config)
         if config.use_given_model:
@@ -63,16 +63,17 @@ class Trainer:
         for number in sorted(revisions, key=lambda number: -revisions[number]):
             key = (revisions[number], config.schema_revision)
             if number not in self._lessons or self._lessons[number][0] != key:
-                note = config.schema.restrict(notes.load(db, number).document)
-                taught = note.reviewed or note.judgements
-                self._lessons[number] = key, note.annotated_part() if taught else None
+                note = config.schema.restrict(notes.load(db, number).confirmed)
+                self._lessons[number] = key, note.annotated_part() if note.annotated else None
             _, lesson = kept[number] = self._lessons[number]
             if lesson and (budget := budget - len(lesson.text) // 6) <= 0:
                 break
         self._lessons = dict(sorted(kept.items()))
         return [lesson for _, lesson in self._lessons.values() if lesson]
 
-    def _retrain(self, pipeline: Pipeline, lessons: list[Document], event: int) -> None:
+    def _retrain(
+        self, pipeline: Pipeline, lessons: list[Document], event: int, config: Settings
+    ) -> None:
         if not lessons:
             return
         started = time.perf_counter()
@@ -83,7 +84,8 @@ class Trainer:
         archive = pack_model(pipeline, self._store.path, terms=False)
         with self._store.writing() as db:
             latest = models.latest(db, "trained")
-            if latest is None or latest.event < event:
+            same_labels = settings.load(db).schema_revision == config.schema_revision
+            if same_labels and (latest is None or latest.event < event):
                 words = notes.confirmed_words(db, "train")
                 models.add(
                     db,
@@ -106,19 +108,19 @@ class Trainer:
                     imported = islice(notes.with_suggestions(db, "train"), 50)
                     sample = chain(imported, picking.term_hits(db, config, self._rng), sample)
                 pool, numbers = picking.load_pool(db, sample)
-                count = QUEUE_LENGTH + min(tasks.set_aside(db), 500)
-            # The other annotated notes tell the learner which labels are rare, and what it has seen.
+                asked = tasks.asked(db, unit, config.labels_event)
+            # The other annotated notes show which labels are rare, and what has been seen.
             others = [lesson for lesson in lessons if lesson.id not in numbers]
             learner = picking.learner([*pool, *others], pipeline, unit, self._rng)
-            found = picking.pick(learner, numbers, "auto", count, config)
+            found = picking.pick(learner, numbers, "auto", QUEUE_LENGTH, config, asked)
             with self._store.writing() as db:
                 if settings.load(db).schema_revision == config.schema_revision:
-                    tasks.replace_waiting(db, unit, picking.unasked(db, found)[:QUEUE_LENGTH])
+                    tasks.replace_waiting(db, unit, found)
 
     def _compare_with_given(
         self, pipeline: Pipeline, lessons: list[Document], config: Settings
     ) -> None:
-        """Stop suggesting with the given model once ours matches it on notes that ours never saw."""
+        """Stop suggesting with the given model once ours matches it on notes held back."""
         words, held = sum(len(lesson.text.split()) for lesson in lessons), lessons[::4]
         if words < 1.2 * self._compared_words or sum(len(d.entities) for d in held) < 30:
             return

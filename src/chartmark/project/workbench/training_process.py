@@ -13,7 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from chartmark.core import ChartmarkError
+from chartmark.core.errors import safe_message
+from chartmark.project.workbench.archives import sweep
 
 _POLL_SECONDS = 0.1
 
@@ -26,8 +27,13 @@ class TrainingProcess:
         self._process: subprocess.Popen[str] | None = None
         self.state = "stopped"
         """`starting`, `training`, `idle` or `stopped`."""
-        self.failure: str | None = None
-        """Why it last died, if it has."""
+        self.load_failure: str | None = None
+        self._death: str | None = None
+
+    @property
+    def failure(self) -> str | None:
+        """Why suggestions are not improving. None again once a new trainer has caught up."""
+        return self._death or self.load_failure
 
     def start(self) -> None:
         self._thread.start()
@@ -40,37 +46,47 @@ class TrainingProcess:
             self._thread.join(0.1)
 
     def _supervise(self) -> None:
-        pause = 2.0
+        pause = 0.5
         while not self._stopping.is_set():
             self.state, started = "starting", time.monotonic()
-            cause = self._run()
-            self.state = "stopped"
+            try:
+                cause = self._run()
+                sweep(self._project)
+            except OSError as error:
+                cause = str(error)
             if not self._stopping.is_set():
-                self.failure = f"Training stopped at {time.strftime('%H:%M')}: {cause}"
-            pause = 2.0 if time.monotonic() - started > 120 else min(2 * pause, 300)
+                self._death = f"Training stopped at {time.strftime('%H:%M')}: {cause}"
+            self.state = "stopped"
+            pause = 1.0 if time.monotonic() - started > 120 else min(2 * pause, 300)
             self._stopping.wait(pause)
 
     def _run(self) -> str:
-        cause = ""
+        cause, code = "", f"from {__name__} import main; main()"
         with subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(self._project)],
-            stdin=subprocess.PIPE,
+            [sys.executable, "-P", "-X", "utf8", "-c", code, str(self._project), str(os.getpid())],
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             encoding="utf-8",
             env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the server, which then ends this.
         ) as self._process:
-            for line in self._process.stdout or ():
-                if line.strip() in ("training", "idle"):
-                    self.state = line.strip()
+            for line in map(str.strip, self._process.stdout or ()):
+                if line == "idle":
+                    self._death = None
+                if line in ("training", "idle"):
+                    self.state = line
                 else:
-                    cause = line.strip()
+                    cause = line
         status = self._process.returncode
         return cause or f"its process was ended (status {status}), perhaps for lack of memory."
 
 
-def _leave_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # Returns when the server's end of the pipe closes.
+def _leave_with(server: int) -> None:
+    # Waiting on a pipe would be neater, but on Windows a blocked read stalls later imports.
+    with suppress(psutil.Error):
+        process = psutil.Process(server)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(2 * _POLL_SECONDS)
     os._exit(0)
 
 
@@ -89,14 +105,14 @@ def _train(project: Path) -> None:
                 time.sleep(_POLL_SECONDS)
 
 
-if __name__ == "__main__":
+def main() -> None:
+    """The trainer's process. Its arguments are the project and the server's process id."""
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_leave_with, args=(int(sys.argv[2]),), daemon=True).start()
     try:
         _train(Path(sys.argv[1]))
     except Exception as error:
-        # Another library's message could quote a note, so only its kind is passed on.
-        known = isinstance(error, ChartmarkError | OSError)
-        print(error if known else f"an unexpected {type(error).__name__}.", flush=True)
+        with suppress(OSError):
+            print(safe_message(error), flush=True)
         os._exit(1)

@@ -6,6 +6,7 @@ from fastapi import Depends, Request
 
 from chartmark.project.workbench import Workbench
 from chartmark.project.workbench.sheets import Message, Sheet
+from chartmark.project.workbench.transfers import Transfers
 
 
 async def _bench(request: Request) -> Workbench:
@@ -14,6 +15,14 @@ async def _bench(request: Request) -> Workbench:
 
 
 Bench = Annotated[Workbench, Depends(_bench)]
+
+
+async def _transfers(request: Request) -> Transfers:
+    transfers: Transfers = request.app.state.transfers
+    return transfers
+
+
+Files = Annotated[Transfers, Depends(_transfers)]
 
 
 class Problem(Message):

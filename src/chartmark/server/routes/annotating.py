@@ -111,5 +111,4 @@ def search(bench: Bench, q: Annotated[str, Query(max_length=200)], limit: Limit 
 def queue_passages(bench: Bench, wanted: Wanted) -> Queued:
     """Put passages at the front of the passage queue."""
     reason = f"You searched for “{wanted.query}”." if wanted.query else "You asked for this."
-    with bench.store.writing() as db:
-        return Queued(added=searching.request(db, wanted.places, reason))
+    return Queued(added=searching.request(bench.store, wanted.places, reason))
