@@ -22,6 +22,14 @@ from chartmark.cli.parameters import (
     assignments,
 )
 from chartmark.cli.results import show_evaluation, show_simulation
+from chartmark.cli.terms import (
+    CodeColumn,
+    SynonymsColumn,
+    SynonymSeparator,
+    TermColumn,
+    Terms,
+    TermsEncoding,
+)
 
 app = typer.Typer()
 
@@ -36,11 +44,22 @@ def train(
     schema: SchemaName = None,
     language: SourceLanguage = None,
     seed: Seed = 0,
+    terms: Terms = None,
+    term_column: TermColumn = None,
+    synonyms_column: SynonymsColumn = None,
+    synonym_separator: SynonymSeparator = None,
+    code_column: CodeColumn = None,
+    terms_encoding: TermsEncoding = "utf-8",
+    project_terms: Annotated[bool, Option(help="Use the term lists that a project keeps.")] = True,
     format: From = None,
     encoding: Encoding = "utf-8",
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a model on confirmed annotations."""
+    """Train a model on confirmed annotations and term lists."""
+    from chartmark.distant import TermOptions
+    from chartmark.project.term_lists import parse
+
+    columns = (term_column, synonyms_column, code_column)
     with output.progress() as progress:
         trained = chartmark.train(
             source,
@@ -51,12 +70,17 @@ def train(
             language=language,
             settings=dict(assignments(settings)),
             seed=seed,
+            terms=parse(terms or ()),
+            term_options=TermOptions(*columns, terms_encoding, synonym_separator),
+            project_terms=project_terms,
             reading=chartmark.ReadOptions(format, encoding),
             overwrite=overwrite,
             progress=progress,
         )
-    layers = " and ".join(trained.pipeline.layers())
-    typer.echo(f"Learned {layers} from {output.notes(trained.documents)}. Saved to {out}.")
+    layers, listed = " and ".join(trained.pipeline.layers()), len(trained.pipeline.terms or ())
+    sources = [output.notes(trained.documents)] if trained.documents else []
+    sources += [f"{listed:,} term{'s' * (listed != 1)}"] if listed else []
+    typer.echo(f"Learned {layers} from {' and '.join(sources)}. Saved to {out}.")
     output.show_loss(trained.loss)
 
 

@@ -126,8 +126,11 @@ def _longest_acronym(texts: list[str]) -> int:
 
 
 def _needs_case(text: str) -> bool:
-    """Whether a short term would turn into an ordinary word if folded: "AT", "In"."""
-    return text.isupper() or (len(text) == 2 and text.istitle())
+    """Whether a short term could be an ordinary word if folded: "AT", "In", "SAMe"; not "HTN"."""
+    if len(text) == 2:
+        return text.isalpha() and text[0].isupper()
+    sayable = not (text.isascii() and set(text.lower()).isdisjoint("aeiouy"))
+    return text.isalpha() and sayable and sum(map(str.isupper, text)) > 1
 
 
 def _runs_on(tokens: Tokens, finals: Ints) -> Bools:

@@ -29,7 +29,7 @@ def running_keys(values: Ints, firsts: Ints, lasts: Ints) -> Ints:
 
 def range_keys(values: Ints, firsts: Ints, lasts: Ints) -> Ints:
     """The hash of each non-empty range."""
-    return running_keys(values, firsts, lasts)[np.cumsum(lasts - firsts) - 1]
+    return np.asarray(running_keys(values, firsts, lasts)[np.cumsum(lasts - firsts) - 1])
 
 
 @compiled

@@ -1,12 +1,26 @@
 """`train`: from annotated notes to a saved model."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from chartmark.core import ChartmarkError, Document, LossReport, Progress, infer_schema, silent
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    EntityType,
+    InputError,
+    LossReport,
+    Progress,
+    Schema,
+    UsageError,
+    infer_schema,
+    silent,
+)
+from chartmark.distant import Dictionary, Term, TermOptions
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.models import Pipeline, Recipe, option_keys, save_pipeline, teaches
 from chartmark.options import Settings, route
+from chartmark.project import term_lists
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
 from chartmark.text import Corpus
 
@@ -30,19 +44,39 @@ def train(
     language: str | None = None,
     settings: Settings | None = None,
     seed: int = 0,
+    terms: term_lists.TermFiles | None = None,
+    term_options: TermOptions | None = None,
+    project_terms: bool = True,
     reading: ReadOptions | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Trained:
-    """Fit a model for each layer that the notes have, and save it in the folder `out`."""
+    """Fit a model for each layer that the notes have, and save it in the folder `out`.
+
+    `terms` names term lists by entity label. They replace a project's lists for those labels.
+    """
+    if terms and not entities:
+        raise UsageError("Term lists help to find entities, so --terms needs an entity model.")
     options = route(settings or {}, option_keys(entities, relations))
     if out is not None:
         check_destination(Path(out), folder=True, overwrite=overwrite, source=Path(source))
     (given, language), loss = declared(source, schema, language), LossReport()
-    notes = teaching_notes(source, reading, loss, progress)
+    kept = term_lists.stored(source) if entities and project_terms else {}
+    usable = {
+        label: kept[label] for label in (given.entity_labels if given else ()) if label in kept
+    }
+    dictionary = _dictionary({**usable, **term_lists.read(terms or {}, term_options, loss)})
+    lists_suffice = entities == "dictionary" and dictionary is not None
+    notes = teaching_notes(source, reading, loss, progress, required=dictionary is None)
+    if not (notes or lists_suffice):
+        raise ChartmarkError(
+            f"{source} has no confirmed annotations to learn from. "
+            "To use the term lists alone, give --entities dictionary."
+        )
     found = infer_schema(notes)
-    used = given or found
-    if not set(found.entity_labels) & set(used.entity_labels):
+    used = given or (_with_labels(found, terms or ()) if lists_suffice else found)
+    term_lists.check_labels(terms or (), used.entity_labels)
+    if not (lists_suffice or set(found.entity_labels) & set(used.entity_labels)):
         raise ChartmarkError(
             f"No entity in {source} has a label of the schema. The notes use: "
             f"{', '.join(found.entity_labels) or 'none'}."
@@ -53,14 +87,36 @@ def train(
         raise ChartmarkError("Nothing to train: no entity model, and no relations to learn.")
     recipe = Recipe(entities, relations, options["entities"], options["relations"], language, seed)
     pipeline = Pipeline(used, recipe)
+    pipeline.use_terms(dictionary)
     loss.counts += pipeline.fit(Corpus(notes, language), progress).counts
     if out is not None:
         save_pipeline(pipeline, Path(out), overwrite=overwrite)
     return Trained(pipeline, len(notes), loss)
 
 
+def _dictionary(lists: Mapping[str, Iterable[Term]]) -> Dictionary | None:
+    try:
+        return Dictionary(lists) if lists else None
+    except InputError as error:
+        # Here --encoding is that of the notes.
+        remedy = error.remedy.replace("--encoding", "--terms-encoding")
+        raise InputError(error.path, error.line, error.cause, remedy) from None
+
+
+def _with_labels(schema: Schema, labels: Iterable[str]) -> Schema:
+    """The schema with these entity labels too, unless one differs from its own only in case."""
+    known = {label.casefold() for label in schema.entity_labels}
+    new = (EntityType(label) for label in labels if label.casefold() not in known)
+    return replace(schema, entities=(*schema.entities, *new))
+
+
 def teaching_notes(
-    source: StrPath, reading: ReadOptions | None, loss: LossReport, progress: Progress
+    source: StrPath,
+    reading: ReadOptions | None,
+    loss: LossReport,
+    progress: Progress,
+    *,
+    required: bool = True,
 ) -> list[Document]:
     """The notes that a model may learn from. The rest are counted."""
     notes, left = [], LossReport()
@@ -73,8 +129,9 @@ def teaching_notes(
             left.add(f"note not learned from: it is in the {note.split} split")
         else:
             left.add("note not learned from: nothing in it is confirmed")
-    if not notes:
+    if required and not notes:
         reasons = "; ".join(left.lines()) or "it holds no notes"
         raise ChartmarkError(f"{source} has no confirmed annotations to learn from ({reasons}).")
-    loss.counts += left.counts
+    if notes:
+        loss.counts += left.counts
     return notes

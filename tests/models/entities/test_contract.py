@@ -9,6 +9,12 @@ from chartmark.text import Corpus
 from tests.models.notes import DRUGS, SCHEMA, fitted, found, note, notes, renamed, scored
 
 
+# Only a tagger reads context, nests entities, or holds one of any length.
+taggers = pytest.mark.parametrize(
+    "learn", [name for name in ENTITY_MODELS if name != "dictionary"], indirect=True
+)
+
+
 @pytest.fixture(scope="module", params=list(ENTITY_MODELS))
 def learn(request):
     def fit(documents, schema=None):
@@ -22,6 +28,7 @@ def model(learn):
     return learn(list(notes(30)))
 
 
+@taggers
 def test_it_learns_and_gives_each_entity_a_confidence(model):
     gold = list(notes(10, seed=1))
     predicted = list(model.pipe(gold))
@@ -29,6 +36,7 @@ def test_it_learns_and_gives_each_entity_a_confidence(model):
     assert all(0.5 < e.score <= 1 for d in predicted for e in d.entities)
 
 
+@taggers
 def test_context_finds_a_name_that_it_never_saw(model):
     assert ("apixaban", "Drug") in found(model("We started apixaban 5 mg on the ward."))
 
@@ -70,6 +78,7 @@ def test_with_no_entity_to_learn_it_finds_none(learn, text, tmp_path):
     assert load_pipeline(tmp_path / "model")("Nothing of note here.").entities == ()
 
 
+@taggers
 def test_three_entities_inside_one_word(learn):
     glued = [note(f"On [{d}|Drug][{len(d)}0mg|Dose][/day|Rate] now.") for d in DRUGS * 3]
     model = learn([d.confirmed() for d in glued])
@@ -77,6 +86,7 @@ def test_three_entities_inside_one_word(learn):
     assert found(model("On metformin500mg/day now.")) == expected
 
 
+@taggers
 def test_nested_entities_are_predicted(learn):
     model = learn([note(f"Has [[{d}|Drug] allergy|Sign] now.").confirmed() for d in DRUGS * 3])
     assert found(model("Has digoxin allergy now.")) == [
@@ -104,6 +114,7 @@ def test_a_sentence_of_2000_tokens_is_read_to_its_end(model):
         assert found(predicted).count(("warfarin", "Drug")) == 223
 
 
+@taggers
 def test_an_entity_of_600_tokens_is_learned(learn):
     long = note(f"Says [begin {'on ' * 598}finish|Quote] today")
     whole = replace(long, sentences=((0, len(long.text)),)).confirmed()

@@ -1,0 +1,59 @@
+"""The `terms` command, and the options of every command that reads a term list."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from chartmark.cli import output
+from chartmark.cli.parameters import Project
+from chartmark.core import LossReport, UsageError
+
+app = typer.Typer()
+
+Terms = Annotated[
+    list[str] | None,
+    Option("--terms", metavar="LABEL=FILE", help="A term list, text or CSV. Repeat for several."),
+]
+TermColumn = Annotated[
+    str | None, Option(help="The term list's column of terms, if it is not obvious.")
+]
+SynonymsColumn = Annotated[str | None, Option(help="Its column of synonyms, or none.")]
+SynonymSeparator = Annotated[
+    str | None, Option(help="What stands between synonyms. Default: | or ;")
+]
+CodeColumn = Annotated[str | None, Option(help="Its column of codes, or none.")]
+TermsEncoding = Annotated[str, Option(help="Its text encoding, such as cp1252.")]
+
+
+@app.command()
+def terms(
+    project: Project,
+    lists: Annotated[
+        list[str] | None,
+        Argument(metavar="[LABEL=FILE]...", help="Each replaces the label's earlier list."),
+    ] = None,
+    remove: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="Remove this label's list.")
+    ] = None,
+    term_column: TermColumn = None,
+    synonyms_column: SynonymsColumn = None,
+    synonym_separator: SynonymSeparator = None,
+    code_column: CodeColumn = None,
+    encoding: Annotated[
+        str, Option("--encoding", "--terms-encoding", help="The lists' encoding, such as cp1252.")
+    ] = "utf-8",
+) -> None:
+    """Give a project lists of known terms to suggest, or show those that it has."""
+    from chartmark.distant import TermOptions
+    from chartmark.project import term_lists
+
+    files, loss = term_lists.parse(lists or ()), LossReport()
+    if both := set(files) & set(remove or ()):
+        raise UsageError(f"Either give {min(both)} a list or --remove it, not both.")
+    files |= {label: [] for label in remove or ()}
+    options = TermOptions(term_column, synonyms_column, code_column, encoding, synonym_separator)
+    counts = term_lists.keep(project, files, options, loss)
+    lines = [f"{label}: {count:,} term{'s' * (count != 1)}" for label, count in counts.items()]
+    typer.echo("\n".join(lines) or f"{project} has no term lists.")
+    output.show_loss(loss)
