@@ -15,7 +15,13 @@ def read(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "above"),
-    [("a.txt", ""), ("a.csv", ""), ("a.csv", "Term\n"), ("A.CSV", "List\nNAME\n")],
+    [
+        ("a.txt", ""),
+        ("a.txt", "Terms\n"),
+        ("a.csv", ""),
+        ("a.csv", "Term\n"),
+        ("A.CSV", "List\nNAME\n"),
+    ],
 )
 def test_one_term_a_line_keeps_its_commas(read, name, above):
     found = read(name, f"\ufeff{above}diabetes,  type 2\r\n\r\n rash \r\ncough")

@@ -91,16 +91,22 @@ def _entries(
         named = filter(None, (options.column, options.synonyms, options.code))
         table = read_delimited(stream, name, options.encoding, [*named, *_HEADERS])
         return _table_entries(table, options, loss)
-    return ((line, None) for line in read_lines(stream, name, options.encoding))
+    return _single_column(read_lines(stream, name, options.encoding), options)
+
+
+def _single_column(texts: Iterator[str], options: TermOptions) -> Iterator[tuple[str, None]]:
+    """A bare list may have a header or not, so its first line is a term unless it reads as one."""
+    first = next(texts, "")
+    header = plain_name(first) in map(plain_name, filter(None, [options.column, *_HEADERS]))
+    return ((text, None) for text in chain(() if header else [first], texts))
 
 
 def _table_entries(
     table: Table, options: TermOptions, loss: LossReport
 ) -> Iterator[tuple[str, str | None]]:
     if len(table.columns) == 1:
-        header = plain_name(table.columns[0]) in map(plain_name, [options.column or "", *_HEADERS])
-        texts = chain(() if header else table.columns, (row.cells[0] for row in table.rows))
-        yield from ((text, None) for text in texts)
+        texts = chain(table.columns, (row.cells[0] for row in table.rows))
+        yield from _single_column(texts, options)
         return
     term = _column(table, options.column, _TERM, "--term-column")
     if term is None:

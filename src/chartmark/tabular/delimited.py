@@ -14,7 +14,8 @@ from chartmark.tabular.lines import LONGEST_LINE, read_lines
 from chartmark.tabular.table import Row, Table, plain_name
 
 _SEPARATORS = "\t;,|"
-_NO_SEPARATOR = "\0"
+_NO_SEPARATOR = "\ud800"
+"""No decoded text holds a lone surrogate."""
 _DECLARED = re.compile(r'"?sep=([^\w"\r\n])"?[\t;,|]*\s*', re.IGNORECASE)
 _SAMPLE = 60
 """Rows from which the layout is judged."""

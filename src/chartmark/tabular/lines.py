@@ -22,7 +22,7 @@ def read_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Iterato
             number += 1
             if len(line) > LONGEST_LINE:
                 raise InputError(name, number, f"A line is over {LONGEST_LINE:,} characters")
-            if "\0" in line:  # UTF-16 without its mark decodes as UTF-8, into nonsense.
+            if number == 1 and "\0" in line:  # UTF-16 without its mark decodes into nonsense.
                 raise UnicodeError
             yield line.removeprefix("\ufeff") if number == 1 else line
     except UnicodeError:

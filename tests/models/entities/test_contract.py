@@ -8,7 +8,6 @@ from chartmark.models import ENTITY_MODELS, load_pipeline, save_pipeline
 from chartmark.text import Corpus
 from tests.models.notes import DRUGS, SCHEMA, fitted, found, note, notes, renamed, scored
 
-
 # Only a tagger reads context, nests entities, or holds one of any length.
 taggers = pytest.mark.parametrize(
     "learn", [name for name in ENTITY_MODELS if name != "dictionary"], indirect=True
