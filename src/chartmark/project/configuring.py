@@ -5,10 +5,12 @@ from typing import Any
 from pydantic import Field
 
 from chartmark.core import unknown_name
-from chartmark.core.schema_file import schema_to_record
+from chartmark.core.renaming import Renames
+from chartmark.core.schema_file import schema_from_record, schema_to_record
 from chartmark.project.lifecycle import check_settings
+from chartmark.project.schema_changes import change_schema
 from chartmark.project.workbench.sheets import Message
-from chartmark.store import Store, history, search, settings, terms
+from chartmark.store import Store, annotations, history, search, settings, terms
 
 
 class Choices(Message):
@@ -18,6 +20,29 @@ class Choices(Message):
     guidelines: str | None = Field(None, max_length=200_000)
     priorities: list[str] | None = None
     """Labels that the queue favours."""
+
+
+class NewNames(Message):
+    """New names by old name. Names that end up the same are merged."""
+
+    entities: dict[str, str] = Field(default_factory=dict)
+    relations: dict[str, str] = Field(default_factory=dict)
+    attributes: dict[str, str] = Field(default_factory=dict)
+
+
+class SchemaChange(Message):
+    labels: dict[str, Any]
+    """The labels to use, in the shape of a schema file. Any left out are retired."""
+    revision: int
+    """The `schema_revision` that this change was made from."""
+    renames: NewNames = NewNames()
+
+
+class Usage(Message):
+    """Confirmed annotations by label, retired labels included."""
+
+    entities: dict[str, int]
+    relations: dict[str, int]
 
 
 class ProjectView(Message):
@@ -66,3 +91,17 @@ def change_choices(store: Store, choices: Choices, author: str) -> None:
         if values := {k: v for k, v in given.items() if v != getattr(config, k)}:
             settings.change(db, **values)
             history.record(db, author, "settings", values, teaches=set(values) != {"guidelines"})
+
+
+def change_labels(store: Store, change: SchemaChange, author: str) -> None:
+    schema, renames = schema_from_record(change.labels), Renames(**change.renames.model_dump())
+    with store.writing() as db:
+        change_schema(db, schema, renames, change.revision, author)
+
+
+def label_usage(store: Store) -> Usage:
+    with store.reading() as db:
+        return Usage(
+            entities=annotations.confirmed_counts(db, "entity"),
+            relations=annotations.confirmed_counts(db, "relation"),
+        )

@@ -1,10 +1,15 @@
 """Routes for the dashboard."""
 
 from fastapi import APIRouter
+from fastapi.responses import FileResponse
+from pydantic import Field
+from starlette.background import BackgroundTask
 
+from chartmark.formats import FORMATS
 from chartmark.project.status import Status, read_status
+from chartmark.project.workbench.downloads import corpus_file, model_file
 from chartmark.project.workbench.sheets import Message
-from chartmark.server.routes import Bench
+from chartmark.server.routes import Bench, Files
 
 router = APIRouter(tags=["dashboard"])
 
@@ -16,6 +21,19 @@ class Training(Message):
     """Why training last stopped, if it has since the server started."""
     model: int | None
     """The number of the model that makes suggestions now."""
+
+
+class CorpusFormat(Message):
+    format: str = "jsonl"
+
+
+class Download(Message):
+    id: str
+    """For `GET /api/exports/{id}`."""
+    name: str
+    notes: int | None = None
+    loss: dict[str, int] = Field(default_factory=dict)
+    """What the format could not keep: counts by reason."""
 
 
 @router.get("/status")
@@ -30,3 +48,45 @@ async def get_training(bench: Bench) -> Training:
     """What the background training is doing."""
     process = bench.training
     return Training(state=process.state, failure=process.failure, model=bench.adviser.model)
+
+
+@router.get("/formats")
+async def list_formats() -> list[str]:
+    """The formats that the corpus can be exported in."""
+    return list(FORMATS)
+
+
+@router.post("/exports/corpus")
+def export_corpus(bench: Bench, files: Files, wanted: CorpusFormat) -> Download:
+    """Prepare the notes and the work on them for download. Suggestions are never included."""
+    with files.making() as transfer:
+        path, written = corpus_file(bench.store.path, wanted.format, transfer.folder)
+        transfer.files.append(path)
+    loss = dict(written.loss.counts.most_common())
+    return Download(id=transfer.id, name=path.name, notes=written.documents, loss=loss)
+
+
+@router.post("/exports/model")
+def export_model(bench: Bench, files: Files) -> Download:
+    """Prepare the model for download, as a zip of a folder that `chartmark extract` accepts."""
+    with files.making() as transfer:
+        transfer.files.append(model_file(bench.store, transfer.folder))
+    return Download(id=transfer.id, name=transfer.file.name)
+
+
+@router.get("/exports/{id}", response_class=FileResponse)
+def download(files: Files, id: str) -> FileResponse:
+    """A prepared file. It is removed once sent."""
+    path = files.get(id).file
+    return FileResponse(
+        path,
+        media_type="application/octet-stream",
+        filename=path.name,
+        background=BackgroundTask(files.remove, id),
+    )
+
+
+@router.delete("/exports/{id}")
+def remove_export(files: Files, id: str) -> None:
+    """Remove a prepared file that is not wanted."""
+    files.remove(id)

@@ -1,11 +1,67 @@
 """Routes for a project's labels, settings and notes."""
 
+from typing import Any
+
 from fastapi import APIRouter
 
-from chartmark.project.configuring import Choices, ProjectView, change_choices, view_project
-from chartmark.server.routes import Bench
+from chartmark.core import LossReport
+from chartmark.core.schema_file import TEMPLATES, load_schema, schema_to_record
+from chartmark.distant import TermOptions
+from chartmark.project.configuring import (
+    Choices,
+    ProjectView,
+    SchemaChange,
+    Usage,
+    change_choices,
+    change_labels,
+    label_usage,
+    view_project,
+)
+from chartmark.project.importing import Kind
+from chartmark.project.workbench import taking_in
+from chartmark.project.workbench.knowledge import set_terms
+from chartmark.project.workbench.sheets import Message
+from chartmark.project.workbench.transfers import without_options
+from chartmark.server.routes import Bench, Files
 
 router = APIRouter(tags=["set-up"])
+
+
+class Uploaded(Message):
+    upload: str
+    """The id from `POST /api/uploads`. After a failure, the upload stays for another try."""
+
+
+class NotesUpload(Uploaded):
+    kind: Kind = "annotations"
+    encoding: str = "utf-8"
+
+
+class ImportResult(Message):
+    added: int
+    present: int
+    """Notes that the project had already."""
+    annotated: int
+    suggested: int
+    splits: dict[str, int]
+    new_labels: list[str]
+    loss: dict[str, int]
+    """What could not be kept: counts by reason."""
+
+
+class TermsUpload(Uploaded):
+    label: str
+    column: str | None = None
+    """Without a name, each column is an obvious one. "none" goes without synonyms or codes."""
+    synonyms: str | None = None
+    code: str | None = None
+    separator: str | None = None
+    encoding: str = "utf-8"
+
+
+class TermsResult(Message):
+    terms: int
+    loss: dict[str, int]
 
 
 @router.get("/project")
@@ -18,4 +74,62 @@ def get_project(bench: Bench) -> ProjectView:
 def patch_project(bench: Bench, choices: Choices) -> ProjectView:
     """Change the settings that are given."""
     change_choices(bench.store, choices, bench.author)
+    return view_project(bench.store)
+
+
+@router.get("/templates")
+def list_templates() -> dict[str, dict[str, Any]]:
+    """Ready-made schemas by name."""
+    return {name: schema_to_record(load_schema(name)) for name in TEMPLATES}
+
+
+@router.put("/schema")
+def put_schema(bench: Bench, change: SchemaChange) -> ProjectView:
+    """Add, rename, merge, retire or restore labels. A stale revision gets status 409."""
+    change_labels(bench.store, change, bench.author)
+    return view_project(bench.store)
+
+
+@router.get("/schema/usage")
+def get_usage(bench: Bench) -> Usage:
+    """How much work each label has."""
+    return label_usage(bench.store)
+
+
+@router.post("/import")
+def import_upload(bench: Bench, files: Files, wanted: NotesUpload) -> ImportResult:
+    """Add an upload's notes. `GET /api/uploads/{id}` gives the progress meanwhile."""
+    with files.using(wanted.upload) as upload:
+        result = taking_in.take_notes(bench, upload, wanted.kind, wanted.encoding)
+    fields = {name: getattr(result, name) for name in ImportResult.model_fields}
+    return ImportResult.model_validate(fields | {"loss": dict(result.loss.counts.most_common())})
+
+
+@router.get("/uploads/{id}/columns")
+def list_columns(files: Files, id: str, encoding: str = "utf-8") -> list[str]:
+    """The column names of an uploaded table. A plain list has none."""
+    return taking_in.table_columns(files.get(id), encoding)
+
+
+@router.post("/terms")
+def put_terms(bench: Bench, files: Files, wanted: TermsUpload) -> TermsResult:
+    """Make an upload the term list of an entity label, in place of any it had."""
+    options, loss = TermOptions(**wanted.model_dump(exclude={"upload", "label"})), LossReport()
+    with files.using(wanted.upload) as upload:
+        count = taking_in.take_terms(bench, upload, wanted.label, options, loss)
+    reasons = {without_options(reason): n for reason, n in loss.counts.most_common()}
+    return TermsResult(terms=count, loss=reasons)
+
+
+@router.delete("/terms")
+def remove_terms(bench: Bench, label: str) -> None:
+    """Remove the term list of an entity label."""
+    set_terms(bench.store, label, (), bench.author)
+
+
+@router.post("/model")
+def put_model(bench: Bench, files: Files, wanted: Uploaded) -> ProjectView:
+    """Suggest with an uploaded zip of a model folder until the project's own does as well."""
+    with files.using(wanted.upload) as upload:
+        taking_in.take_model(bench, upload)
     return view_project(bench.store)

@@ -1,0 +1,58 @@
+// Saving the corpus and the model as files.
+
+import { api } from "../shared/api.js";
+import { byId, h } from "../shared/dom.js";
+import { attempt, lossReport, notice } from "../shared/feedback.js";
+import { count } from "../shared/words.js";
+
+const TITLES = {
+  jsonl: "JSONL (keeps everything)",
+  brat: "brat",
+  ddi: "DDI XML",
+  pubtator: "PubTator",
+  conll: "CoNLL",
+  text: "Plain text (notes only)",
+};
+const result = byId("export-result");
+let busy = false;
+
+const save = (file) => h("a", { href: `/api/exports/${file.id}`, download: file.name }).click();
+
+async function corpus() {
+  const file = await api("POST", "/exports/corpus", { format: byId("format").value });
+  if (!file.notes) {
+    await api("DELETE", `/exports/${file.id}`);
+    const why = "Nothing was exported: no note is ready for this format. JSONL keeps partly confirmed notes too.";
+    return [notice("error", why), lossReport(file.loss) ?? ""];
+  }
+  save(file);
+  const loss = lossReport(file.loss);
+  return [notice("good", `Exported ${count(file.notes, "note")} as ${file.name}.`, !loss && " Nothing was left out."), loss ?? ""];
+}
+
+async function model() {
+  const file = await api("POST", "/exports/model");
+  save(file);
+  return [notice("good", `Exported ${file.name}. Unzip it, and give the folder to `, h("code", {}, "chartmark extract"), ".")];
+}
+
+async function run(action) {
+  if (busy) return;
+  busy = true;
+  result.replaceChildren(notice("good", "Preparing the file…"));
+  await attempt(result, async () => result.replaceChildren(...(await action())));
+  result.scrollIntoView({ block: "nearest" });
+  busy = false;
+}
+
+export function startExports() {
+  byId("export").addEventListener("submit", (event) => {
+    event.preventDefault();
+    run(corpus);
+  });
+  byId("export-model").addEventListener("click", () => run(model));
+  attempt(result, async () => {
+    const names = await api("GET", "/formats");
+    byId("format").append(...names.map((name) => h("option", { value: name }, TITLES[name] ?? name)));
+  });
+}

@@ -1,0 +1,43 @@
+// The dashboard, kept up to date while it is in view.
+
+import { api } from "../shared/api.js";
+import { byId } from "../shared/dom.js";
+import { attempt } from "../shared/feedback.js";
+import { acceptance } from "./acceptance.js";
+import { startExports } from "./exports.js";
+import { training, versions } from "./model.js";
+import { labels, setAside, totals } from "./work.js";
+
+const REFRESH_MS = 3000;
+const drawn = new Map();
+
+/** Redraw a part only when its data changed, so that focus and selected text stay put. */
+function show(id, draw, ...data) {
+  const key = JSON.stringify(data);
+  if (drawn.get(id) === key) return;
+  drawn.set(id, key);
+  byId(id).replaceChildren(...draw(...data).filter(Boolean));
+}
+
+async function refresh() {
+  const [status, process, project] = await Promise.all(
+    ["/status", "/training", "/project"].map((path) => api("GET", path)),
+  );
+  byId("trouble").replaceChildren();
+  show("totals", totals, status);
+  show("labels", labels, project.labels, status.entities, status.relations);
+  show("acceptance", acceptance, status.acceptance);
+  show("training", training, process, project.given_model);
+  show("versions", versions, status.models, process.model);
+  show("set-aside", setAside, status.set_aside, status.tasks.flagged + status.tasks.skipped);
+  byId("export-corpus").disabled = !status.notes;
+  byId("export-model").disabled = !status.models.length;
+}
+
+async function keepFresh() {
+  if (!document.hidden || !drawn.size) await attempt(byId("trouble"), refresh);
+  setTimeout(keepFresh, REFRESH_MS);
+}
+
+startExports();
+keepFresh();

@@ -1,0 +1,36 @@
+// What training is doing, and the models it has made.
+
+import { h } from "../shared/dom.js";
+import { notice } from "../shared/feedback.js";
+import { number } from "../shared/words.js";
+
+const STATES = {
+  starting: "Training is getting ready.",
+  training: "Learning from your latest work. You need not wait.",
+  idle: "Up to date. It learns again each time you confirm something.",
+  stopped: "Training has stopped, and will try again shortly. Your work is still being saved.",
+};
+const when = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+
+export function training({ state, failure }, given) {
+  const stopped = state === "stopped";
+  return [
+    h("p", {}, STATES[state]),
+    failure && notice(stopped ? "error" : "", failure, stopped ? "" : " It is running now."),
+    given && h("p", { class: "small" }, "Suggestions come from the model you gave, until this project’s own does as well."),
+  ];
+}
+
+export function versions(models, inUse) {
+  if (!models.length) return [h("p", { class: "muted" }, "There is no model yet. The first is trained once you confirm a passage.")];
+  const row = (model) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row", title: model.version }, `${model.model} `, model.model === inUse && h("span", { class: "tag good" }, "in use")),
+      h("td", {}, when.format(new Date(model.time))),
+      h("td", { class: "figure" }, model.origin === "given" ? "given to the project" : `${number(model.words)} words`),
+    );
+  const head = h("tr", {}, h("th", {}, "Version"), h("th", {}, "Made"), h("th", { class: "figure" }, "Confirmed by then"));
+  return [h("table", { class: "small" }, h("thead", {}, head), h("tbody", {}, models.map(row)))];
+}

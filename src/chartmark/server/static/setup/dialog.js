@@ -1,0 +1,22 @@
+// Asking before acting.
+
+import { h } from "../shared/dom.js";
+
+/** Resolves to the answer that was pressed, or to "" on Cancel or Escape. The last is the main one. */
+export function ask(title, content, answers) {
+  const button = (answer) => h("button", { value: answer, class: answer === answers.at(-1) && "primary" }, answer);
+  const cancel = h("button", { type: "button", onclick: () => dialog.close("") }, "Cancel");
+  const dialog = h(
+    "dialog",
+    { "aria-labelledby": "dialog-title" },
+    h("form", { method: "dialog" }, h("h2", { id: "dialog-title" }, title), content, h("footer", {}, cancel, answers.map(button))),
+  );
+  document.querySelector("main").append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    });
+  });
+}

@@ -1,0 +1,116 @@
+// The label editor: it holds the draft, acts on it, and saves it.
+
+import { api } from "../shared/api.js";
+import { byId } from "../shared/dom.js";
+import { attempt, notice } from "../shared/feedback.js";
+import { count } from "../shared/words.js";
+import * as drafts from "./draft.js";
+import { markUnsaved, reload, state, unsaved, watch } from "./project.js";
+import { askMerge, askRetire, used } from "./questions.js";
+import { table } from "./tables.js";
+
+const result = byId("save-result");
+const fingerprint = () => JSON.stringify(drafts.toChange(editor.draft));
+let saved = "";
+let followers = [];
+
+export const editor = {
+  draft: null,
+
+  /** Call `update` now and whenever the draft changes, until the next redraw. */
+  follow(update) {
+    followers.push(update);
+  },
+
+  changed() {
+    const dirty = fingerprint() !== saved;
+    for (const update of followers) update();
+    result.replaceChildren();
+    byId("unsaved").hidden = !dirty;
+    byId("unsaved-detail").textContent = renamesInWords();
+    markUnsaved("labels", dirty);
+  },
+
+  redraw(focusId) {
+    const id = focusId ?? document.activeElement.id;
+    followers = [];
+    byId("editor").replaceChildren(...drafts.LAYERS.map((layer) => table(layer, editor)));
+    editor.changed();
+    if (id) byId(id)?.focus();
+  },
+
+  add(layer) {
+    editor.redraw(`name-${drafts.add(editor.draft, layer).id}`);
+  },
+
+  restore(item) {
+    drafts.restore(editor.draft, item);
+    editor.redraw(`name-${item.id}`);
+  },
+
+  async retire(layer, item) {
+    if (item.sources.length && !(await askRetire(editor.draft, layer, item))) return;
+    drafts.retire(editor.draft, layer, item);
+    editor.redraw(`add-${layer}`);
+  },
+
+  async merge(layer, item) {
+    await attempt(byId("trouble"), reload); // The question gives counts, which must be today's.
+    const target = await askMerge(editor.draft, layer, item);
+    if (target && (await editor.save(drafts.merged(editor.draft, layer, item, target)))) byId(`add-${layer}`).focus();
+  },
+
+  /** Resolves to whether it was saved. If not, the bar at the foot of the page says why. */
+  async save(draft = editor.draft) {
+    byId("unsaved").hidden = false;
+    const fault = drafts.fault(draft);
+    if (fault) {
+      result.replaceChildren(notice("error", fault.message));
+      location.hash = "labels";
+      byId(`name-${fault.item.id}`)?.focus();
+      return false;
+    }
+    lock(true);
+    const done = await attempt(result, async () => {
+      await api("PUT", "/schema", drafts.toChange(draft));
+      await reload();
+      reset();
+      return true;
+    });
+    lock(false);
+    return Boolean(done);
+  },
+};
+
+function lock(locked) {
+  byId("editor").inert = byId("templates").inert = byId("save").disabled = byId("discard").disabled = locked;
+}
+
+function renamesInWords() {
+  const words = (layer, item) => {
+    const work = used(layer, item) ? `, with its ${count(used(layer, item), "annotation")}` : "";
+    return `${item.sources[0]} will become ${item.name}${work}.`;
+  };
+  const renamed = (item) => item.name && item.sources.length && item.sources[0] !== item.name;
+  return drafts.LAYERS.flatMap((layer) => editor.draft[layer].filter(renamed).map((item) => words(layer, item))).join(" ");
+}
+
+function reset() {
+  editor.draft = drafts.fromProject(state.project);
+  saved = fingerprint();
+  byId("templates").open = !state.project.labels.entities.length;
+  editor.redraw();
+}
+
+export function startEditor() {
+  const toHeading = () => document.querySelector("[data-step]:not([hidden]) h1").focus({ preventScroll: true });
+  byId("save").addEventListener("click", async () => (await editor.save()) && toHeading());
+  byId("discard").addEventListener("click", () => {
+    reset();
+    toHeading();
+  });
+  // An import or a model can bring labels with it.
+  watch(() => {
+    if (editor.draft?.revision !== state.project.schema_revision && !unsaved.has("labels")) reset();
+  });
+}

@@ -1,0 +1,83 @@
+// The first step: adding notes.
+
+import { api } from "../shared/api.js";
+import { byId, h } from "../shared/dom.js";
+import { attempt, lossReport, notice } from "../shared/feedback.js";
+import { count, listed, number } from "../shared/words.js";
+import { markUnsaved, reload } from "./project.js";
+import { Upload, dropped, onChosen, working } from "./uploading.js";
+
+const SPLITS = { train: "to annotate and learn from", dev: "held out for tuning", test: "held out to test the model fairly" };
+const [form, result] = [byId("notes-form"), byId("import-result")];
+let upload = null;
+
+function select(files) {
+  upload?.discard();
+  upload = files.length ? new Upload(files) : null;
+  byId("import-options").hidden = !upload;
+  result.replaceChildren(upload ? "" : notice("error", "There are no files in that."));
+  byId("chosen").textContent = `Ready to import: ${files.length === 1 ? files[0].name : count(files.length, "file")}`;
+  byId("import").focus();
+}
+
+async function importNotes(report) {
+  const total = upload.files.length;
+  report("Copying…");
+  const id = await upload.id((sent) => report(`Copied ${number(sent)} of ${count(total, "file")}`, sent / total));
+  report("Checking the notes…");
+  let checked = 0;
+  const timer = setInterval(async () => {
+    const { task, done } = await api("GET", `/uploads/${id}`).catch(() => ({}));
+    if (task === "Checking") checked = done;
+    if (task) report(`${task}: ${count(done, "note")}`, task === "Importing" && done <= checked ? done / checked : null);
+  }, 500);
+  const options = { upload: id, kind: form.querySelector("[name=kind]:checked").value, encoding: byId("encoding").value };
+  const imported = await api("POST", "/import", options).finally(() => clearInterval(timer));
+  upload = null;
+  byId("import-options").hidden = true;
+  await reload();
+  return [summary(imported), lossReport(imported.loss)];
+}
+
+function summary({ added, present, annotated, suggested, splits, new_labels: labels }) {
+  const lines = [
+    ...Object.entries(SPLITS).map(([split, use]) => splits[split] && `${number(splits[split])} ${use}`),
+    present && `${number(present)} already in the project`,
+    annotated && `${number(annotated)} with finished annotations`,
+    suggested && `${number(suggested)} with suggestions for you to check`,
+    labels.length && `New labels: ${listed(labels)}`,
+  ];
+  const title = added ? `Added ${count(added, "note")}.` : "No new notes.";
+  return notice("good", h("strong", {}, title), h("ul", {}, lines.filter(Boolean).map((line) => h("li", {}, line))));
+}
+
+/** The whole page takes a drop, since a near miss would make the browser open the file. */
+function acceptDrops() {
+  const zone = byId("drop");
+  const open = () => zone.checkVisibility() && !form.disabled;
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    event.dataTransfer.dropEffect = open() ? "copy" : "none";
+    zone.classList.toggle("over", open());
+  });
+  addEventListener("dragleave", () => zone.classList.remove("over"));
+  addEventListener("drop", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    zone.classList.remove("over");
+    if (open()) attempt(result, async () => select(await dropped(event.dataTransfer)));
+  });
+}
+
+export function startNotes() {
+  onChosen("choose-files", "files", select);
+  onChosen("choose-folder", "folder", select);
+  acceptDrops();
+  byId("import").addEventListener("click", async () => {
+    markUnsaved("import", true);
+    await working(form, result, importNotes);
+    markUnsaved("import", false);
+  });
+}

@@ -1,0 +1,63 @@
+// Saying what a merge, a retirement or a template will do to the work, and asking first.
+
+import { h } from "../shared/dom.js";
+import { count, listed, number } from "../shared/words.js";
+import { ask } from "./dialog.js";
+import { LAYERS, beyond, dormant, inUse } from "./draft.js";
+import { state, unsaved } from "./project.js";
+
+/** Confirmed annotations with this label. Attributes are not counted. */
+export function used(layer, item) {
+  const counts = new Map(Object.entries(state.usage[layer] ?? {}));
+  return item.sources.reduce((total, name) => total + (counts.get(name) ?? 0), 0);
+}
+
+const work = (layer, item) => count(used(layer, item), "confirmed annotation");
+
+export function mergeTargets(draft, layer, item) {
+  const alike = (other) => other.symmetric === item.symmetric && !other.values?.length === !item.values?.length;
+  return inUse(draft[layer]).filter((other) => other !== item && other.name && alike(other) && !dormant(draft, other));
+}
+
+function mergeEffect(layer, source, target) {
+  if (layer === "attributes") return `Everything marked ${source.name} will be marked ${target.name}. Where both are set, one value is kept.`;
+  const total = number(used(layer, source) + used(layer, target));
+  return `${source.name} has ${work(layer, source)} and ${target.name} has ${number(used(layer, target))}. All ${total} will be ${target.name}; any that then coincide become one.`;
+}
+
+/** Resolves to the item to merge into, or to nothing. */
+export async function askMerge(draft, layer, source) {
+  const targets = mergeTargets(draft, layer, source);
+  const effect = h("p", { role: "status" });
+  const onchange = () => effect.replaceChildren(select.value && mergeEffect(layer, source, targets[select.value]));
+  const options = targets.map((target, place) => h("option", { value: place }, target.name));
+  const select = h("select", { required: true, onchange }, h("option", { value: "" }, "Choose…"), options);
+  const content = [
+    h("p", {}, h("label", { class: "field" }, "Merge into", select)),
+    effect,
+    h("p", {}, h("strong", {}, "A merge cannot be undone."), unsaved.has("labels") && " Your other label changes are saved with it."),
+  ];
+  return (await ask(`Merge ${source.name}`, content, ["Merge and save"])) && targets[select.value];
+}
+
+export function askRetire(draft, layer, item) {
+  const kept = layer === "attributes" ? "What you have marked with it" : `Its ${work(layer, item)}`;
+  const content = [
+    h("p", {}, `It will no longer be shown, suggested or learned. ${kept} will be kept, and you can restore it at any time.`),
+    layer === "entities" && h("p", {}, "Relations and attributes that need it are put away with it."),
+  ];
+  return ask(`Retire ${item.name}?`, content, ["Retire"]);
+}
+
+/** Resolves to "add", "replace" or nothing. */
+export async function askTemplate(draft, title, template) {
+  const name = (layer, item) => (used(layer, item) ? `${item.name} (${work(layer, item)})` : item.name);
+  const others = LAYERS.flatMap((layer) => beyond(draft, layer, template).filter((x) => x.name).map((item) => name(layer, item)));
+  if (!others.length) return "add";
+  const content = [
+    h("p", {}, `This template does not have ${listed(others)}.`),
+    h("p", {}, "You can keep these beside the template’s labels, or retire them. A retired label keeps its annotations and can be restored."),
+  ];
+  const answers = { "Retire them": "replace", "Keep them too": "add" };
+  return answers[await ask(`Use “${title}”`, content, Object.keys(answers))];
+}

@@ -1,0 +1,119 @@
+// The editor's tables: a row of fields for each entity label, relation and attribute.
+
+import { h } from "../shared/dom.js";
+import { number } from "../shared/words.js";
+import { KEYS, NOUNS, dormant, inUse } from "./draft.js";
+import { labelsInWords, pairsInWords, pickLabels, pickPairs } from "./pickers.js";
+import { mergeTargets, used } from "./questions.js";
+
+const HEADINGS = {
+  entities: ["Entity labels", "The things you mark in the text. Tick “Main” for one that others describe, as a dose describes a drug."],
+  relations: ["Relations", "Links between two entities, such as a dose and its drug. Optional."],
+  attributes: ["Attributes", "Facts about one entity, such as “negated”. Optional."],
+};
+const COLUMNS = {
+  entities: ["Name", "Description", "Colour", "Key", "Main", "Used"],
+  relations: ["Name", "Description", "Links", "Two-way", "Used"],
+  attributes: ["Name", "Description", "Applies to", "Values"],
+};
+
+/** The controls of one row. Each has an id that lasts, so that focus survives redrawing. */
+function controls(layer, item, editor) {
+  const control = (tag, part, title, attributes, ...children) => {
+    const name = `${title} ${item.name || `new ${NOUNS[layer]}`}`;
+    return h(tag, { id: `${part}-${item.id}`, "aria-label": name, ...attributes }, ...children);
+  };
+  const input = (field, title, read, attributes) =>
+    control("input", field, title, {
+      autocomplete: "off",
+      oninput: ({ target }) => {
+        item[field] = read(target);
+        editor.changed();
+      },
+      ...attributes,
+    });
+  return {
+    control,
+    input,
+    text: (field, title, more) => input(field, title, (box) => box.value.trim(), { value: item[field], ...more }),
+    flag: (field, title) => input(field, title, (box) => box.checked, { type: "checkbox", checked: item[field] }),
+    picker: (title, pick, words) => {
+      const onclick = () => pick(editor.draft, item).then(editor.redraw);
+      const button = control("button", "pick", title, { class: "picker", "aria-haspopup": "dialog", onclick });
+      editor.follow(() => (button.textContent = button.title = words(editor.draft, item)));
+      return button;
+    },
+  };
+}
+
+function keyChoice(item, editor, control) {
+  const onchange = ({ target }) => {
+    const holder = editor.draft.entities.find((entity) => entity.key === target.value);
+    if (holder) holder.key = item.key;
+    item.key = target.value || null;
+    editor.redraw();
+  };
+  const title = (key) => (/^[A-Z]$/.test(key) ? `Shift+${key}` : key || "None");
+  const keys = [...new Set([...KEYS, item.key ?? ""])];
+  const options = keys.map((key) => h("option", { value: key, selected: key === (item.key ?? "") }, title(key)));
+  return control("select", "key", "Key for", { onchange }, options);
+}
+
+const sixDigits = (colour) => colour.replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3");
+const splitValues = (box) => [...new Set(box.value.split(",").map((value) => value.trim()).filter(Boolean))];
+
+const CELLS = {
+  entities: (item, editor, { control, input, flag }) => [
+    input("colour", "Colour of", (box) => box.value, { type: "color", value: sixDigits(item.colour) }),
+    keyChoice(item, editor, control),
+    flag("head", "Main label:"),
+    number(used("entities", item)),
+  ],
+  relations: (item, editor, { picker, flag }) => [
+    picker("Pairs linked by", pickPairs, pairsInWords),
+    flag("symmetric", "Two-way:"),
+    number(used("relations", item)),
+  ],
+  attributes: (item, editor, { picker, input }) => [
+    picker("Labels for", pickLabels, labelsInWords),
+    input("values", "Values, between commas, of", splitValues, { value: item.values.join(", "), placeholder: "Yes or no; or list: a, b, c" }),
+  ],
+};
+
+function row(layer, item, editor) {
+  const parts = controls(layer, item, editor);
+  const action = (title, act) => parts.control("button", title, title, { class: "quiet", onclick: () => act(layer, item) }, title);
+  const saved = item.sources.length > 0;
+  const cells = [
+    parts.text("name", "Name of", { maxlength: 100 }),
+    parts.text("description", "Description of", { title: item.description }),
+    ...CELLS[layer](item, editor, parts),
+    [
+      saved && mergeTargets(editor.draft, layer, item).length > 0 && action("Merge", editor.merge),
+      action(saved ? "Retire" : "Remove", editor.retire),
+    ],
+  ];
+  return h("tr", {}, cells.map((cell) => h("td", {}, cell)));
+}
+
+function retiredList(layer, editor) {
+  const retired = editor.draft[layer].filter((item) => item.retired);
+  const button = (item) =>
+    h("button", { class: "quiet", onclick: () => editor.restore(item) }, `Restore ${item.name}`, used(layer, item) > 0 && ` (${number(used(layer, item))})`);
+  return retired.length > 0 && [h("span", { class: "muted" }, "Retired:"), retired.map(button)];
+}
+
+export function table(layer, editor) {
+  const { draft } = editor;
+  const items = inUse(draft[layer]).filter((item) => !dormant(draft, item));
+  if (layer !== "entities" && !draft.entities.length) return "";
+  const head = h("tr", {}, COLUMNS[layer].map((title) => h("th", { scope: "col" }, title)), h("td"));
+  return h(
+    "div",
+    {},
+    h("h3", {}, HEADINGS[layer][0]),
+    h("p", { class: "muted small" }, HEADINGS[layer][1]),
+    items.length > 0 && h("table", { class: layer }, h("thead", {}, head), h("tbody", {}, items.map((item) => row(layer, item, editor)))),
+    h("div", { class: "row" }, h("button", { id: `add-${layer}`, onclick: () => editor.add(layer) }, `Add ${NOUNS[layer]}`), retiredList(layer, editor)),
+  );
+}

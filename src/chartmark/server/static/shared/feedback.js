@@ -1,0 +1,21 @@
+// Telling the user how an action went.
+
+import { h } from "./dom.js";
+import { number } from "./words.js";
+
+export const notice = (kind, ...content) => h("div", { class: `notice ${kind}` }, ...content);
+
+/** Run `action`. If it fails, say why in `place`. */
+export async function attempt(place, action) {
+  try {
+    return await action();
+  } catch (error) {
+    place.replaceChildren(notice("error", error.message));
+  }
+}
+
+/** What an import or export could not keep, or null if it kept everything. */
+export function lossReport(loss) {
+  const lines = Object.entries(loss).map(([why, n]) => h("li", {}, `${number(n)} × ${why}`));
+  return lines.length ? notice("loss", h("strong", {}, "Left out or changed"), h("ul", {}, lines)) : null;
+}
