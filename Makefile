@@ -1,20 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test benchmarks
+.PHONY: demo test benchmarks browser
 
 demo: .venv/installed
 	$(BIN)/chartmark demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
 
-benchmarks: .venv/installed-benchmarks
+benchmarks: .venv/installed-benchmarks browser
 	$(BIN)/python -m benchmarks
+
+# The page tests drive the system's Chromium, and are skipped where there is none.
+browser:
+	@if ! command -v chromium >/dev/null && command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ]; \
+	then apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qqy chromium; fi
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ("entities", "relations", "steps", "savings", "commands")
+NAMES = ("entities", "relations", "steps", "savings", "commands", "terms", "workbench", "replay")
 
 
 def main(names: list[str]) -> None:

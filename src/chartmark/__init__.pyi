@@ -12,6 +12,7 @@ from .core import RelationType as RelationType
 from .core import Review as Review
 from .core import Schema as Schema
 from .core import infer_schema as infer_schema
+from .distant import TermOptions as TermOptions
 from .formats import ReadOptions as ReadOptions
 from .formats import WriteOptions as WriteOptions
 from .formats import write as write
