@@ -104,3 +104,16 @@ def test_mistakes_in_setting_up_are_named():
         Learner([], Pipeline(SCHEMA, Recipe(None, None)))
     with pytest.raises(UsageError, match="entities are given"):
         Learner([], pipeline, "pair").query(strategy(), 1)
+
+
+@pytest.mark.parametrize("name", list(STRATEGIES))
+def test_a_query_can_leave_out_notes_repeats_and_what_was_asked_elsewhere(name):
+    twins = renamed(list(notes(1)) * 2, "twin")
+    learner, _ = start([*twins, *notes(1, seed=1)])
+    among = ["twin0", "twin1"]
+    assert len(learner.query(strategy(name), 99, among=among)) == 6
+    first, *others = learner.query(strategy(name), 99, among=among, repeats=False)
+    assert len(others) == 2
+    left = learner.query(strategy(name), 99, among=among, repeats=False, asked={first.fingerprint})
+    assert set(left) == set(others)
+    assert learner.query(strategy(name), 99, among=[]) == []

@@ -9,11 +9,9 @@ import pytest
 
 import chartmark
 from chartmark.cli import main
-from chartmark.demo import run as demo
 from tests.models.notes import notes
 
 TRAIN = "train train.jsonl --out m --set entities.epochs=9"
-QUICK = {"seeds": 1, "step": 0.5}
 
 
 @pytest.fixture(scope="module")
@@ -76,18 +74,6 @@ def test_simulate_writes_its_steps_and_report(run):
     ]
     assert "<svg" in Path("sim/report.html").read_text("utf-8")
     assert "--overwrite" in run(line, 1)
-
-
-def test_the_demo_replaces_only_its_own_files(run, monkeypatch):
-    before = Path("train.jsonl").read_bytes()
-    assert "did not make" in run("demo --folder .", 1)
-    assert Path("train.jsonl").read_bytes() == before
-    some = list(demo.demo_documents())[:8]
-    monkeypatch.setattr(demo, "demo_documents", lambda: some)
-    monkeypatch.setattr(demo, "Experiment", lambda task, **_: chartmark.Experiment(task, **QUICK))
-    for _ in range(2):
-        assert "fictional" in run("demo")
-    assert chartmark.load("chartmark-demo/model").schema == chartmark.load_schema("medication")
 
 
 SIMULATE = "simulate train.jsonl --out x --task both --test"

@@ -57,6 +57,11 @@ class Trainer:
         if config.use_given_model:
             self._compare_with_given(self._pipeline, lessons, config)
 
+    def lessons(self) -> list[Document]:
+        """What the next model will learn from."""
+        with self._store.reading() as db:
+            return self._load_lessons(db, settings.load(db))
+
     def _load_lessons(self, db: Connection, config: Settings) -> list[Document]:
         """The annotated stretch of each training note."""
         revisions, budget, kept = notes.worked_on(db, "train"), LESSON_WORDS, {}
