@@ -33,7 +33,7 @@ class Transfer:
         self._stack = ExitStack()
         self.folder = self._stack.enter_context(scratch(project))
         self.files: list[Path] = []
-        self.size = 0
+        self.size, self.busy = 0, False
         self.task, self.done = "", 0
         """What is being done with the files, and to how many notes so far."""
 
@@ -89,10 +89,7 @@ class Transfer:
             yield
         except ChartmarkError as error:
             # A model is unpacked in a scratch folder of its own, so any of them may be named.
-            parents = "|".join(
-                re.escape(str(f.parent)) for f in (self.folder.resolve(), self.folder)
-            )
-            inside = rf"(?:(?:{parents})[/\\])?\.chartmark-\w+(?:[/\\]|: )"
+            inside = re.escape(f"{self.folder.parent}{os.sep}.") + r"[^/\\]+?(?:[/\\]|: )"
             raise ChartmarkError(without_options(re.sub(inside, "", str(error)))) from None
 
     def close(self) -> None:
@@ -129,15 +126,21 @@ class Transfers:
         return transfer
 
     def remove(self, id: str) -> None:
-        if transfer := self._open.pop(id, None):
+        """Files in use stay, so that closing a tab does not cut an import short."""
+        if (transfer := self._open.get(id)) and not transfer.busy:
+            self._open.pop(id, None)
             transfer.close()
 
     @contextmanager
     def using(self, id: str) -> Iterator[Transfer]:
         """The files are removed once used. After a failure they stay, for another try."""
         transfer = self.get(id)
-        with transfer.in_users_words():
-            yield transfer
+        transfer.busy = True
+        try:
+            with transfer.in_users_words():
+                yield transfer
+        finally:
+            transfer.busy = False
         self.remove(id)
 
     @contextmanager
@@ -152,5 +155,5 @@ class Transfers:
             raise
 
     def close(self) -> None:
-        for id in list(self._open):
-            self.remove(id)
+        while self._open:
+            self._open.popitem()[1].close()

@@ -21,7 +21,7 @@ export function acceptance(rounds) {
       { class: "small" },
       h("strong", {}, percent(last.share)),
       ` most recently: ${number(last.accepted)} of ${count(last.suggested, "suggestion")} in ${count(last.tasks, "task")}.`,
-      ` You added or corrected ${number(last.added)}.`,
+      last.added > 0 && ` You added or corrected ${number(last.added)}.`,
     ),
     points.length > 1 ? chart(points, tasks) : h("p", { class: "muted small" }, "A chart appears after a few more."),
     h("p", { class: "muted small" }, "This is not the model’s accuracy: the queue picks the passages it is least sure of."),

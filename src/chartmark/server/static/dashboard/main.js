@@ -5,7 +5,7 @@ import { byId } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
 import { acceptance } from "./acceptance.js";
 import { startExports } from "./exports.js";
-import { training, versions } from "./model.js";
+import { failure, training, versions } from "./model.js";
 import { labels, setAside, totals } from "./work.js";
 
 const REFRESH_MS = 3000;
@@ -27,7 +27,8 @@ async function refresh() {
   show("totals", totals, status);
   show("labels", labels, project.labels, status.entities, status.relations);
   show("acceptance", acceptance, status.acceptance);
-  show("training", training, process, project.given_model);
+  show("failure", failure, process);
+  show("training", training, process.state, project.given_model);
   show("versions", versions, status.models, process.model);
   show("set-aside", setAside, status.set_aside, status.tasks.flagged + status.tasks.skipped);
   byId("export-corpus").disabled = !status.notes;

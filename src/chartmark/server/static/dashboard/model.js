@@ -7,16 +7,20 @@ import { number } from "../shared/words.js";
 const STATES = {
   starting: "Training is getting ready.",
   training: "Learning from your latest work. You need not wait.",
-  idle: "Up to date. It learns again each time you confirm something.",
-  stopped: "Training has stopped, and will try again shortly. Your work is still being saved.",
+  idle: "Waiting for more work. It learns each time you confirm something.",
+  stopped: "Training has stopped, and will try again shortly.",
 };
 const when = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
 
-export function training({ state, failure }, given) {
+/** For the top of the page, where it cannot be missed. */
+export function failure({ state, failure: why }) {
   const stopped = state === "stopped";
+  return [why && notice(stopped ? "error" : "", why, stopped ? " Your work is still being saved." : " It has been restarted.")];
+}
+
+export function training(state, given) {
   return [
     h("p", {}, STATES[state]),
-    failure && notice(stopped ? "error" : "", failure, stopped ? "" : " It is running now."),
     given && h("p", { class: "small" }, "Suggestions come from the model you gave, until this project’s own does as well."),
   ];
 }

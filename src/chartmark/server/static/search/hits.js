@@ -45,7 +45,7 @@ function draw() {
   byId("found").hidden = !shown.query;
   byId("found-count").textContent = summary(shown);
   byId("queue-all").hidden = open < 2;
-  byId("queue-all").textContent = `Send all ${open} to the queue`;
+  byId("queue-all").textContent = `Send all to the queue (${open})`;
   byId("hits").replaceChildren(...shown.hits.map(row));
 }
 

@@ -54,6 +54,7 @@ export function startSteps() {
   for (const button of starts) {
     button.addEventListener("click", () => {
       leaving = true;
+      if (unsaved.has("guidelines")) location.hash = "guidelines"; // Where a failure would show.
       leaveWhenSaved();
     });
   }

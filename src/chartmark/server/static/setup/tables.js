@@ -8,7 +8,7 @@ import { mergeTargets, used } from "./questions.js";
 
 const HEADINGS = {
   entities: ["Entity labels", "The things you mark in the text. Tick “Main” for one that others describe, as a dose describes a drug."],
-  relations: ["Relations", "Links between two entities, such as a dose and its drug. Optional."],
+  relations: ["Relations", "Links between two entities, such as a dose and its drug. Tick “Two-way” where direction means nothing. Optional."],
   attributes: ["Attributes", "Facts about one entity, such as “negated”. Optional."],
 };
 const COLUMNS = {
@@ -36,7 +36,7 @@ function controls(layer, item, editor) {
     control,
     input,
     text: (field, title, more) => input(field, title, (box) => box.value.trim(), { value: item[field], ...more }),
-    flag: (field, title) => input(field, title, (box) => box.checked, { type: "checkbox", checked: item[field] }),
+    flag: (field, title, more) => input(field, title, (box) => box.checked, { type: "checkbox", checked: item[field], ...more }),
     picker: (title, pick, words) => {
       const onclick = () => pick(editor.draft, item).then(editor.redraw);
       const button = control("button", "pick", title, { class: "picker", "aria-haspopup": "dialog", onclick });
@@ -62,6 +62,9 @@ function keyChoice(item, editor, control) {
 const sixDigits = (colour) => colour.replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3");
 const splitValues = (box) => [...new Set(box.value.split(",").map((value) => value.trim()).filter(Boolean))];
 
+/** A relation is stored with or without a direction, and one cannot be made up afterwards. */
+const SETTLED = { disabled: true, title: "This cannot change once the relation has been used." };
+
 const CELLS = {
   entities: (item, editor, { control, input, flag }) => [
     input("colour", "Colour of", (box) => box.value, { type: "color", value: sixDigits(item.colour) }),
@@ -71,7 +74,7 @@ const CELLS = {
   ],
   relations: (item, editor, { picker, flag }) => [
     picker("Pairs linked by", pickPairs, pairsInWords),
-    flag("symmetric", "Two-way:"),
+    flag("symmetric", "Two-way:", used("relations", item) ? SETTLED : {}),
     number(used("relations", item)),
   ],
   attributes: (item, editor, { picker, input }) => [
