@@ -125,7 +125,6 @@ def test_a_swap_reaches_drafts_open_suggestions_and_the_model(open_bench):
     assert suggested(sheet) == [(words, swap.get(label, label)) for words, label in before] != []
     assert [m.label for m in sheet.entities if not m.suggested] == ["Drug"]
     assert not stored(bench.store.path)["1-0"].entities
-    bench.adviser.refresh()
     assert not suggested(bench.open_note("1-1"))
 
 

@@ -82,13 +82,13 @@ def test_training_runs_beside_annotation_and_commands_and_outlives_its_own_death
 
 
 def test_a_killed_server_loses_no_save_and_leaves_nothing_for_good(tmp_path):
-    project, bystander = make(tmp_path, bare(GOLD.values())), tmp_path / ".mine-scratch-9-x"
+    project, bystander = make(tmp_path, bare(GOLD.values())), tmp_path / ".chartmark-mine"
     bystander.mkdir()
     with Server(project) as server:
         child = trainer(server)
         confirm(server, "0-0")
         chartmark.Workbench(project).close()
-        assert list(tmp_path.glob(".study*"))  # A running server's folder is not swept.
+        assert list(tmp_path.glob(".chartmark-*_*"))  # A running server's folder is not swept.
         server.kill()
     server.wait_for(lambda: gone(child), 30)
     assert stored(project)["0-0"].relations == GOLD["0-0"].relations

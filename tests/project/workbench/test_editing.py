@@ -8,7 +8,7 @@ from chartmark.project.workbench.editing import StaleEditError
 from chartmark.project.workbench.sheets import Link, Mark
 from chartmark.project.workbench.trainer import Trainer
 from tests.models.notes import found, note, notes
-from tests.project.projects import add, edit, mark, rows, stored, suggested, work_through
+from tests.project.projects import add, config, edit, mark, rows, stored, suggested, work_through
 
 GOLD = note("Took [warfarin|Drug] [5 mg|Dose] and got a [rash|Sign].", ("dose", 1, 0))
 TWO = Document("note", "She was started on warfarin in March. It gave her a rash by April.")
@@ -84,7 +84,8 @@ def test_a_mark_outside_the_confirmed_passage_is_a_draft_unless_linked_to_it(ope
     links = [Link(label="causes", head="warfarin", tail="rash")] * linked
     bench.save(sheet.task, edit(sheet, "confirm", entities=marks, relations=links))
     assert (len(kept(bench).entities), len(kept(bench).relations)) == (1 + linked, linked)
-    (lesson,) = Trainer(bench.store).lessons()
+    with bench.store.reading() as db:
+        (lesson,) = Trainer(bench.store).lessons(db, config(bench.store))
     assert found(lesson) == found(kept(bench))
     other = bench.next_task()
     assert len(other.entities) == 2

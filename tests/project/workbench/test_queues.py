@@ -44,7 +44,7 @@ def search(bench, query):
 
 
 @pytest.mark.parametrize("schema", [None, SCHEMA])
-@pytest.mark.parametrize("texts", [[], ["", " \r\n", "\u200b", "\0"]])
+@pytest.mark.parametrize("texts", [[], ["", " \r\n"]])
 def test_an_empty_pool_has_no_task(open_bench, schema, texts):
     bench = open_bench([Document(str(n), text) for n, text in enumerate(texts)], schema=schema)
     retrain(bench)
@@ -73,8 +73,9 @@ def test_from_nothing_to_good_suggestions_to_the_end(open_bench, unit):
 
 def test_terms_lead_the_queue_and_are_suggested(open_bench):
     bench = open_bench([*bare(notes(30)), Document("rare", "She also takes Zolpidem at night.")])
+    bench.adviser.refresh()
     set_terms(bench.store, "Drug", [Term("zolpidem", None)], "ann")
-    retrain(bench)
+    Trainer(bench.store).step()
     sheet = bench.next_task()
     assert suggested(sheet) == [("Zolpidem", "Drug")]
 

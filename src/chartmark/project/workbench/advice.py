@@ -3,12 +3,13 @@
 import threading
 from dataclasses import replace
 
-from chartmark.core import Document, Entity, Relation, Schema
+from chartmark.core import Document, Entity, Relation
 from chartmark.core.errors import safe_message
 from chartmark.metrics.coverage import Coverage
 from chartmark.models import Pipeline
 from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
 from chartmark.store import Store, models, settings
+from chartmark.store.settings import Settings
 from chartmark.store.tasks import Question
 
 _WARM_UP = "Took 5 mg of it (IT) and 2 of that."
@@ -20,6 +21,7 @@ class Adviser:
     def __init__(self, store: Store) -> None:
         self._store, self._terms = store, TermCache()
         self._key: object = None
+        self._in_use: object = None
         self._lock = threading.Lock()
         self.pipeline: Pipeline | None = None
         self.model: int | None = None
@@ -38,7 +40,7 @@ class Adviser:
             config = settings.load(db)
             origin: models.Origin = "given" if config.use_given_model else "trained"
             latest = models.latest(db, origin)
-            key = (latest, config.terms_revision, config.schema_revision, config.language)
+            key = (latest, _setting(config))
             if key == self._key or not config.schema.entities:
                 return
             self._key = key  # A model that cannot be loaded is not tried again.
@@ -50,16 +52,19 @@ class Adviser:
                 pipeline.use_terms(self._terms.current(db, config))
         _warm_up(pipeline)
         self.pipeline, self.model = pipeline, latest.number if latest else None
-        self.failure = None
+        self._in_use, self.failure = _setting(config), None
 
     def offer(
-        self, note: Document, question: Question, schema: Schema, imported: Document | None
+        self, note: Document, question: Question, config: Settings, imported: Document | None
     ) -> tuple[Document, str]:
         """The task's annotations so far, unscored, with scored suggestions for what is not yet
         known; and a word on what the model doubts most.
         """
-        if self.pipeline is None:
-            self.refresh()  # Just after the start. A task opened without them never gets any.
+        # A task never gets suggestions later, so it waits for the first model, or for labels and
+        # terms that were just changed. It does not wait for a retrained one.
+        if self._in_use != _setting(config):
+            self.refresh()
+        schema = config.schema
         pipeline, doubts = self.pipeline, list[Entity]()
         work = _within(schema.restrict(note), question)
         work = work.map_entities(lambda entity: replace(entity, score=None))
@@ -102,6 +107,11 @@ class Adviser:
         if note.split == "test" or not (pipeline and pipeline.relations and note.entities[1:]):
             return []
         return list(next(pipeline.pipe([note], given_entities=True)).relations)
+
+
+def _setting(config: Settings) -> object:
+    """What suggestions depend on besides the model's version."""
+    return config.terms_revision, config.schema_revision, config.language, config.use_given_model
 
 
 def _warm_up(pipeline: Pipeline) -> None:

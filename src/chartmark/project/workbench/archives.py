@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,10 +19,14 @@ from chartmark.models import Pipeline, load_pipeline, save_pipeline
 MAX_MODEL_BYTES = 900_000_000
 
 
+def _prefix(project: Path) -> str:
+    return f".chartmark-{zlib.crc32(os.fsencode(project.name)):08x}_"
+
+
 @contextmanager
 def scratch(project: Path) -> Iterator[Path]:
     """A private folder beside the project, so that its data stays on the disk chosen for it."""
-    prefix = f".{project.name}-scratch-{os.getpid()}-"
+    prefix = f"{_prefix(project)}{os.getpid()}_"
     with tempfile.TemporaryDirectory(
         prefix=prefix, dir=project.parent, ignore_cleanup_errors=True
     ) as folder:
@@ -30,8 +35,8 @@ def scratch(project: Path) -> Iterator[Path]:
 
 def sweep(project: Path, *, own: bool = False) -> None:
     """Remove the scratch folders of processes that are gone, and perhaps this one's too."""
-    pattern = re.compile(rf"\.{re.escape(project.name)}-scratch-(\d{{1,9}})-\w+")
-    for path in project.parent.glob(".*-scratch-*"):
+    pattern = re.compile(rf"{re.escape(_prefix(project))}(\d{{1,9}})_\w+")
+    for path in project.parent.glob(f"{_prefix(project)}*"):
         owner = int(found[1]) if (found := pattern.fullmatch(path.name)) else None
         if owner and (own if owner == os.getpid() else not psutil.pid_exists(owner)):
             shutil.rmtree(path, ignore_errors=True)

@@ -1,7 +1,6 @@
 """Asking the learner what to annotate next, from a sample of the project's notes."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from chartmark.active.learner import Learner
 from chartmark.active.steps import Unit
 from chartmark.core import Document
 from chartmark.models import Pipeline
-from chartmark.store import Connection, annotations, notes, search, settings, terms
+from chartmark.store import Connection, notes, settings
 from chartmark.store.settings import Settings
 from chartmark.store.tasks import Question
 from chartmark.strategies import STRATEGIES
@@ -27,26 +26,6 @@ def sample_notes(
         yield number
         if (words := words - size - 20) <= 0:
             return
-
-
-def term_hits(db: Connection, config: Settings, rng: np.random.Generator) -> Iterator[int]:
-    """Notes with a listed or confirmed name of a label that has priority or few examples.
-
-    A random sample of a large project would seldom hold one.
-    """
-    counts, labels = annotations.confirmed_counts(db, "entity"), config.schema.entity_labels
-    rarest = sorted(labels, key=lambda label: (counts.get(label, 0), rng.random()))[:2]
-    last = search.last_number(db)
-    for label in (label for label in labels if label in rarest or label in config.priorities):
-        names = terms.sample(db, label, rng.random(20))
-        for number in annotations.training_notes_with(db, label, 10):
-            note = notes.load(db, number).confirmed
-            names += [e.quote(note.text) for e in note.entities if e.label == label][:2]
-        hits = (
-            islice(search.matching(db, name, int(rng.integers(last + 1)), prefix=False), 2)
-            for name in rng.permutation(names).tolist()
-        )
-        yield from islice(chain.from_iterable(hits), 15)
 
 
 def learner(

@@ -66,7 +66,7 @@ def open_task(store: Store, adviser: Adviser, task: StoredTask, author: str) -> 
                 return make_sheet(task, note, config)
             imported = notes.suggestions(db, note)
         # The model runs outside the write lock, so that no other save waits for it.
-        offer, doubt = adviser.offer(note.document, question, config.schema, imported)
+        offer, doubt = adviser.offer(note.document, question, config, imported)
         with store.writing() as db:
             if settings.load(db).schema_revision != config.schema_revision:
                 continue

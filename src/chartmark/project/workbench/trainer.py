@@ -1,7 +1,7 @@
 """The live loop: retrain when confirmations arrive, and reorder the queues."""
 
 import time
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from chartmark.active.steps import Unit
 from chartmark.core import Document
 from chartmark.metrics import evaluate
 from chartmark.models import Pipeline
-from chartmark.project.workbench import picking
+from chartmark.project.workbench import picking, scarce
 from chartmark.project.workbench.archives import pack_model
 from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
 from chartmark.store import Connection, Store, history, models, notes, settings, tasks
@@ -46,30 +46,29 @@ class Trainer:
             config, event, self._picked = settings.load(db), history.last_lesson(db), _state(db)
             if not config.schema.entities:
                 return
-            lessons = self._load_lessons(db, config)
+            lessons = self.lessons(db, config)
             terms = self._terms.current(db, config)
+            pairs_wanted = config.schema.relations and tasks.any_asked(db, "pair")
         if event != self._event or self._pipeline is None:
             self._pipeline = blank_pipeline(config)
             self._pipeline.use_terms(terms)
             self._retrain(self._pipeline, lessons, event, config)
             self._event = event
-        self._reorder(self._pipeline, lessons, config)
+        self._reorder("passage", self._pipeline, lessons, config)
+        if pairs_wanted:
+            self._reorder("pair", self._pipeline, lessons, config)
         if config.use_given_model:
             self._compare_with_given(self._pipeline, lessons, config)
 
-    def lessons(self) -> list[Document]:
-        """What the next model will learn from."""
-        with self._store.reading() as db:
-            return self._load_lessons(db, settings.load(db))
-
-    def _load_lessons(self, db: Connection, config: Settings) -> list[Document]:
+    def lessons(self, db: Connection, config: Settings) -> list[Document]:
         """The annotated stretch of each training note."""
         revisions, budget, kept = notes.worked_on(db, "train"), LESSON_WORDS, {}
         for number in sorted(revisions, key=lambda number: -revisions[number]):
             key = (revisions[number], config.schema_revision)
             if number not in self._lessons or self._lessons[number][0] != key:
                 note = config.schema.restrict(notes.load(db, number).confirmed)
-                self._lessons[number] = key, note.annotated_part() if note.annotated else None
+                taught = note.reviewed or note.judgements
+                self._lessons[number] = key, note.annotated_part() if taught else None
             _, lesson = kept[number] = self._lessons[number]
             if lesson and (budget := budget - len(lesson.text) // 6) <= 0:
                 break
@@ -102,25 +101,28 @@ class Trainer:
                     seconds=round(seconds, 2),
                 )
 
-    def _reorder(self, pipeline: Pipeline, lessons: list[Document], config: Settings) -> None:
-        units: list[Unit] = ["passage", "pair"] if pipeline.relations else ["passage"]
-        for unit in units:
-            with self._store.reading() as db:
-                if unit == "pair" and not tasks.any_asked(db, unit):
-                    continue
-                sample = picking.sample_notes(db, self._rng, POOL_WORDS, annotated=unit == "pair")
-                if unit == "passage":
-                    imported = islice(notes.with_suggestions(db, "train"), 50)
-                    sample = chain(imported, picking.term_hits(db, config, self._rng), sample)
-                pool, numbers = picking.load_pool(db, sample)
-                asked = tasks.asked(db, unit, config.labels_event)
-            # The other annotated notes show which labels are rare, and what has been seen.
-            others = [lesson for lesson in lessons if lesson.id not in numbers]
-            learner = picking.learner([*pool, *others], pipeline, unit, self._rng)
-            found = picking.pick(learner, numbers, "auto", QUEUE_LENGTH, config, asked)
-            with self._store.writing() as db:
-                if settings.load(db).schema_revision == config.schema_revision:
-                    tasks.replace_waiting(db, unit, found)
+    def _reorder(
+        self, unit: Unit, pipeline: Pipeline, lessons: list[Document], config: Settings
+    ) -> None:
+        rng, pairs = self._rng, unit == "pair"
+        with self._store.reading() as db:
+            shares = {} if pairs else scarce.shares(db, config, rng)
+            likely = set(scarce.likely_notes(db, shares, rng))
+            imported = [] if pairs else notes.with_suggestions(db, "train")[:50]
+            sample = picking.sample_notes(db, rng, POOL_WORDS, annotated=pairs)
+            pool, numbers = picking.load_pool(db, chain(imported, sorted(likely), sample))
+            asked = tasks.asked(db, unit, config.labels_event)
+        # The other annotated notes show which labels are rare, and what has been seen.
+        others = [lesson for lesson in lessons if lesson.id not in numbers]
+        learner = picking.learner([*pool, *others], pipeline, unit, rng)
+        queue = picking.pick(learner, numbers, "auto", QUEUE_LENGTH, config, asked)
+        if hits := {numbers[note.id]: note for note in pool if numbers[note.id] in likely}:
+            among = {note.id: number for number, note in hits.items()}
+            every = picking.pick(learner, among, "random", POOL_WORDS, config, asked)
+            queue = scarce.mixed_in(queue, every, hits, pipeline, shares, rng)
+        with self._store.writing() as db:
+            if settings.load(db).schema_revision == config.schema_revision:
+                tasks.replace_waiting(db, unit, queue)
 
     def _compare_with_given(
         self, pipeline: Pipeline, lessons: list[Document], config: Settings
