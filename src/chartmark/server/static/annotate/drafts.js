@@ -1,0 +1,70 @@
+// Edits kept in the browser until the server has them. They hold offsets and labels, never text.
+
+const prefix = (project) => `chartmark:draft:${project.name}:`;
+
+/** Tells apart the tasks of two projects that had the same name and address. */
+function checksum({ text, start, end }) {
+  let sum = 0;
+  for (let index = 0; index < text.length; index++) sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
+  return `${sum} ${start} ${end}`;
+}
+
+/** Storage can be full or switched off. The page still warns before it is left. */
+function attempt(action) {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+export function taskWithDraft(project) {
+  const key = attempt(() => Object.keys(localStorage).find((name) => name.startsWith(prefix(project))));
+  return key?.slice(prefix(project).length);
+}
+
+export function discardDraft(project, task) {
+  attempt(() => localStorage.removeItem(prefix(project) + task));
+}
+
+export class Draft {
+  #key;
+  #checksum;
+  #written;
+
+  constructor(project, sheet) {
+    this.#key = prefix(project) + sheet.task;
+    this.#checksum = checksum(sheet);
+  }
+
+  read() {
+    this.#written = attempt(() => localStorage.getItem(this.#key));
+    const draft = attempt(() => JSON.parse(this.#written));
+    if (draft?.checksum === this.#checksum) return draft;
+    this.clear();
+    return null;
+  }
+
+  write(versions) {
+    const json = JSON.stringify({ ...versions, checksum: this.#checksum });
+    attempt(() => {
+      localStorage.setItem(this.#key, json);
+      this.#written = json;
+    });
+  }
+
+  /** Another tab's draft for the same task stays. */
+  clear() {
+    attempt(() => localStorage.getItem(this.#key) === this.#written && localStorage.removeItem(this.#key));
+  }
+
+  /** The places of removed links, so that a reload does not have them suggested again. */
+  get rejected() {
+    return attempt(() => JSON.parse(sessionStorage.getItem(this.#key + this.#checksum))) ?? [];
+  }
+
+  set rejected(names) {
+    const places = names.filter((name) => name.startsWith("@"));
+    attempt(() => sessionStorage.setItem(this.#key + this.#checksum, JSON.stringify(places)));
+  }
+}

@@ -1,0 +1,134 @@
+// The edits a person can make, the same by key and by mouse.
+
+import * as marks from "./markup.js";
+import { say } from "./messages.js";
+import { overlap } from "./spans.js";
+
+export function applyLabel(editor, label) {
+  const { markup, span, entity } = editor;
+  if (entity) return relabel(editor, entity, label);
+  if (!span) return say("Select some words first, with the mouse or the arrow keys.");
+  editor.words.byCharacter = false;
+  const exact = markup.entities.filter((other) => `${other.fragments}` === `${span}`);
+  const same = exact.find((other) => other.label === label) ?? exact.find((other) => other.suggested);
+  if (same) return relabel(editor, same, label);
+  // Marking over a suggestion with its own label corrects its edges, and keeps its links.
+  const near = markup.entities.filter(
+    (other) => other.suggested && other.label === label && other.fragments.some((f) => overlap(f, span)),
+  );
+  const base = near.length === 1 ? near[0] : { id: marks.newId(), label, attributes: {}, suggested: false };
+  setFragments(editor, base, [span]);
+}
+
+function relabel(editor, entity, label) {
+  const markup = marks.relabel(editor.markup, entity, label, editor.rules);
+  const lost = editor.markup.relations.length - markup.relations.length;
+  if (lost) say(`Removed ${lost === 1 ? "a link" : `${lost} links`} that ${label} cannot have.`);
+  editor.reshape(markup, entity.id);
+}
+
+export function setFragments(editor, entity, fragments) {
+  editor.reshape(marks.putEntity(editor.markup, { ...entity, fragments }), entity.id);
+}
+
+export function resize(editor, edge, step) {
+  const { entity } = editor;
+  const index = edge ? entity.fragments.length - 1 : 0;
+  const moved = editor.words.moveEdge(entity.fragments[index], edge, step);
+  if (moved) setFragments(editor, entity, entity.fragments.with(index, moved));
+}
+
+/** Add the words to the entity or, if they are part of it already, take them out. */
+export function togglePart(editor, entity, span) {
+  const inside = entity.fragments.some((part) => part[0] <= span[0] && span[1] <= part[1]);
+  if (!inside) return setFragments(editor, entity, [...entity.fragments, span]);
+  const rest = entity.fragments.flatMap((part) => {
+    if (!overlap(part, span)) return [part];
+    const sides = [[part[0], span[0]], [span[1], part[1]]];
+    return sides.map((side) => trim(editor.sheet.text, side)).filter(([start, end]) => start < end);
+  });
+  if (rest.length) setFragments(editor, entity, rest);
+  else editor.select({ id: entity.id });
+}
+
+function trim(text, [start, end]) {
+  const words = text.slice(start, end);
+  return [end - words.trimStart().length, start + words.trimEnd().length];
+}
+
+export function toggleAttribute(editor, entity, { name, value }) {
+  const { [name]: old, ...others } = entity.attributes;
+  const attributes = old === value ? others : { ...others, [name]: value };
+  editor.apply(marks.putEntity(editor.markup, { ...entity, attributes }), { id: entity.id });
+}
+
+export function remove(editor, item = editor.link ?? editor.target) {
+  const { markup } = editor;
+  if (item.head) editor.apply(marks.removeLink(markup, item), null);
+  // The words stay selected, so that the keys go on from here.
+  else editor.apply(marks.removeEntity(markup, item.id), { span: item.fragments[0] });
+}
+
+export function keep(editor) {
+  if (editor.link) setLink(editor, editor.link);
+  else editor.apply(marks.putEntity(editor.markup, editor.target));
+}
+
+export function setLink(editor, choice, replaced = []) {
+  editor.apply(marks.putLink(editor.markup, choice, replaced), { id: marks.makeLink(choice).id });
+}
+
+/** Link two entities at once, with the likeliest type. The person can then change it. */
+export function link(editor, a, b) {
+  const { markup, rules } = editor;
+  const existing = markup.relations.filter((old) => marks.joins(old, a.id, b.id));
+  const suggested = existing.find((old) => old.suggested);
+  if (suggested) return setLink(editor, suggested);
+  const choices = rules.linkChoices(a, b).filter((c) => !existing.some((old) => rules.same(old, c)));
+  if (existing.length) {
+    // A second link between the same two is rare, so it is made only when asked for twice.
+    const again = choices.length && editor.lastLinked === existing[0];
+    editor.lastLinked = existing[0];
+    if (again) return setLink(editor, choices[0]);
+    say(`These are linked already.${choices.length ? " Link them again to add a second type." : ""}`);
+    return editor.select({ id: existing[0].id });
+  }
+  if (!choices.length) return say(`The labels allow no link between ${a.label} and ${b.label}.`);
+  const uses = ({ label, head, tail }) => {
+    const kinds = [head, tail].map((id) => marks.find(markup, id).label).join();
+    const alike = (old) => marks.ends(markup, old).map((end) => end.label).join() === kinds;
+    return markup.relations.filter((old) => old.label === label && alike(old)).length;
+  };
+  setLink(editor, choices.map((c) => [uses(c), c]).sort((x, y) => y[0] - x[0])[0][1]);
+}
+
+/** What the selected link could be, in an order that stays the same when it is flipped. */
+export function linkChoices({ markup, rules, link }) {
+  return rules.linkChoices(...marks.inReadingOrder(marks.ends(markup, link)));
+}
+
+export function nextType(editor) {
+  const { link, rules, markup } = editor;
+  const taken = (c) => markup.relations.some((other) => other !== link && rules.same(other, c));
+  const choices = linkChoices(editor).filter((choice) => !taken(choice));
+  const place = choices.findIndex((choice) => rules.same(choice, link));
+  if (choices.length) setLink(editor, choices[(place + 1) % choices.length], [link]);
+}
+
+/** The link the other way round, if the schema allows that. */
+export function flipped({ markup, rules }, link) {
+  const choices = rules.linkChoices(...marks.ends(markup, link).reverse());
+  if (rules.isSymmetric(link.label)) return undefined;
+  return choices.find((choice) => choice.label === link.label && choice.head === link.tail);
+}
+
+export function pairLinks({ markup, pair }) {
+  return markup.relations.filter((link) => marks.joins(link, pair[0].id, pair[1].id));
+}
+
+/** Leave the pair with this one link, or with none. */
+export function answerPair(editor, choice) {
+  const old = pairLinks(editor);
+  const { markup } = editor;
+  editor.apply(choice ? marks.putLink(markup, choice, old) : old.reduce(marks.removeLink, markup), null);
+}

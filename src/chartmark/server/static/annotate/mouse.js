@@ -1,0 +1,133 @@
+// Selecting, resizing and linking with the mouse.
+
+import { byId } from "../shared/dom.js";
+import * as edits from "./edits.js";
+import { chooseEnd } from "./linking.js";
+import { find } from "./markup.js";
+import { LINE_HEIGHT } from "./rows.js";
+import { hull } from "./spans.js";
+
+const DRAG_PIXELS = 4;
+
+/** What lies under the pointer: a `point` on the paper, the nearest `character`, and any `item`. */
+function locate({ editor, view }, event) {
+  const { left, top } = byId("rows").getBoundingClientRect();
+  const point = [event.clientX - left, event.clientY - top];
+  const row = view.rowAt(point[1]);
+  const character = view.rows.characterAt(row, point[0]);
+  const element = document.elementFromPoint(event.clientX, event.clientY);
+  const drawn = find(editor.markup, element?.closest("[data-id]")?.dataset.id);
+  const onText = !row.blank && point[1] >= row.y && point[1] <= row.y + LINE_HEIGHT;
+  const [low, high] = view.rows.pieces(character)[0].x;
+  const onWord = onText && point[0] > low - 8 && point[0] < high + 8;
+  // Boxes lie on top of one another, and the smallest is the one meant.
+  const onBox = element?.closest(".boxes");
+  const item = onBox && onText ? (editor.entityAround(character) ?? drawn) : drawn;
+  return { point, character, item, onWord, onTag: item?.fragments && !onBox, grip: element?.dataset };
+}
+
+/** The words from one character to another; or just those characters, with Alt held. */
+function snapped({ words }, span, event) {
+  const { byCharacter } = words;
+  words.byCharacter ||= event.altKey;
+  const result = words.snap(span);
+  words.byCharacter = byCharacter;
+  return result;
+}
+
+// Each gesture has `drag` for every move, and `drop` for its end.
+
+function resizing({ editor }, { part, edge }) {
+  const { entity } = editor;
+  const fragment = entity.fragments[part];
+  const fixed = edge === "0" ? fragment[1] : fragment[0];
+  return {
+    drag({ character }, event) {
+      const word = snapped(editor, character, event);
+      const span = word && (edge === "0" ? [word[0], fixed] : [fixed, word[1]]);
+      if (span && span[0] < span[1]) editor.select({ span });
+    },
+    drop() {
+      if (editor.span) edits.setFragments(editor, entity, entity.fragments.with(part, editor.span));
+    },
+  };
+}
+
+function threading(screen, start) {
+  const { editor, view } = screen;
+  return {
+    drag({ point, item }) {
+      view.thread = { from: start.item.id, line: [start.point, point] };
+      view.hovered = item?.id;
+      view.paint();
+    },
+    drop({ item }) {
+      if (item?.fragments && item.id !== start.item.id) edits.link(editor, start.item, item);
+      else editor.select({ id: start.item.id });
+    },
+  };
+}
+
+function selecting({ editor }, start, { shiftKey }) {
+  const whole = find(editor.markup, editor.mode?.partOf) ?? (shiftKey ? editor.entity : undefined);
+  return {
+    drag({ character }, event) {
+      const span = snapped(editor, hull(start.character, character), event);
+      if (span) editor.select({ span, backward: character[0] < start.character[0] });
+    },
+    drop() {
+      if (whole && editor.span) edits.togglePart(editor, whole, editor.span);
+    },
+  };
+}
+
+function click({ editor }, { item, character, onWord, onTag }, event) {
+  const { mode, entity, span } = editor;
+  const word = onWord && snapped(editor, character, event);
+  if (mode?.linking && item?.fragments) chooseEnd(editor, item.id);
+  else if (mode?.partOf && word) edits.togglePart(editor, find(editor.markup, mode.partOf), word);
+  else if (event.shiftKey && entity && item?.fragments && item !== entity) edits.link(editor, entity, item);
+  else if (event.shiftKey && span && word) editor.select({ span: hull(span, word) });
+  // A second click on an entity's words goes through to the word, to mark something inside it.
+  else if (item && (onTag || item !== entity || !word)) editor.select({ id: item.id });
+  else editor.select(word ? { span: word } : null);
+}
+
+export function listenToMouse(screen) {
+  const paper = byId("paper");
+  const ready = (event) => screen.accepts(event) && screen.editor && screen.view.rows.list.length;
+  let press = null;
+
+  paper.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !ready(event) || event.target.closest("#popover")) return;
+    const start = locate(screen, event);
+    let gesture = selecting(screen, start, event);
+    if (start.grip?.edge) gesture = resizing(screen, start.grip);
+    else if (start.onTag) gesture = threading(screen, start);
+    press = { start, gesture, editor: screen.editor, dragged: false };
+    paper.setPointerCapture(event.pointerId);
+  });
+
+  paper.addEventListener("pointermove", (event) => {
+    if (!ready(event)) return;
+    if (press?.editor !== screen.editor) {
+      return screen.hover(event.target.closest("[data-id]") ? locate(screen, event).item?.id : null);
+    }
+    const now = locate(screen, event);
+    press.dragged ||= Math.hypot(...now.point.map((value, axis) => value - press.start.point[axis])) > DRAG_PIXELS;
+    if (press.dragged) screen.perform(event, { run: () => press.gesture.drag(now, event) });
+  });
+
+  const release = (event) => {
+    if (!press) return;
+    const { start, gesture, dragged, editor } = press;
+    press = screen.view.thread = null;
+    if (editor !== screen.editor) return;
+    if (event.type === "pointercancel") return screen.draw();
+    const run = () => (dragged ? gesture.drop(locate(screen, event)) : click(screen, start, event));
+    screen.perform(event, { run });
+  };
+  paper.addEventListener("pointerup", release);
+  paper.addEventListener("pointercancel", release);
+  paper.addEventListener("pointerleave", () => screen.hover(null));
+}

@@ -1,0 +1,178 @@
+// Getting every edit to the server: one request at a time, again after a failure, and never over
+// someone else's work unasked.
+
+import { api } from "../shared/api.js";
+import { alike, combine, restrict } from "./compare.js";
+import { chooseVersion } from "./conflict.js";
+import { Draft } from "./drafts.js";
+import { explain, say, showSaving } from "./messages.js";
+import { Rules } from "./rules.js";
+import { takeSeconds } from "./timing.js";
+
+const RETRY_MS = 1500;
+const REFUSALS = [400, 404, 413, 422];
+
+export class Saver {
+  #editor;
+  #draft;
+  #revision;
+  /** The markup that the server is known to have, and any sent since that it may have. */
+  #base;
+  #unanswered = [];
+  #turn = Promise.resolve();
+  #timer;
+  #seconds = 0;
+  #trouble = "";
+  #closed = false;
+
+  constructor(editor, project) {
+    this.#editor = editor;
+    this.#draft = new Draft(project, editor.sheet);
+    this.#revision = editor.sheet.revision;
+    this.#base = editor.markup = { ...editor.markup, rejected: this.#draft.rejected };
+    editor.addEventListener("edit", () => {
+      this.#report();
+      this.#soon(0);
+      setTimeout(() => this.#keep());
+    });
+    this.#report();
+  }
+
+  get unsaved() {
+    return !this.#closed && (this.#editor.markup !== this.#base || this.#unanswered.length > 0);
+  }
+
+  /** Bring back an edit that was not saved when the page was last closed. */
+  async restore() {
+    const draft = this.#draft.read();
+    if (!draft) return;
+    const editor = this.#editor;
+    const stored = this.#base;
+    if (alike(draft.markup, stored, editor.rules)) return this.#draft.clear();
+    const ours = [draft.base, ...draft.unanswered].some((known) => alike(known, stored, editor.rules));
+    if (ours) say("An edit that had not been saved is back.");
+    const markup = ours ? draft.markup : await this.#choose(draft.base, draft.markup, stored);
+    editor.apply(restrict(markup, editor.rules), null);
+  }
+
+  /** Save, and tell whether the task can now be left. */
+  leave() {
+    return this.#inTurn(async () => !this.unsaved || ((await this.#send({})) && !this.unsaved));
+  }
+
+  /** Confirm, skip or flag, with the markup as the person saw it. Tells whether that was done. */
+  finish(action, comment, markup) {
+    return this.#inTurn(async () => {
+      if (markup.relations.length !== this.#editor.markup.relations.length) this.#editor.amend(() => markup);
+      showSaving("saving", this.#trouble);
+      const done = await this.#send({ action, comment });
+      if (done) this.close();
+      return done;
+    });
+  }
+
+  close() {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+  }
+
+  #inTurn(job) {
+    const result = this.#turn.then(job);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  #soon(delay) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.leave(), delay);
+  }
+
+  #keep() {
+    const { markup } = this.#editor;
+    this.#draft.rejected = markup.rejected;
+    if (this.unsaved) this.#draft.write({ markup, base: this.#base, unanswered: this.#unanswered });
+    else this.#draft.clear();
+  }
+
+  #report() {
+    showSaving(this.#trouble ? "unsaved" : this.unsaved ? "saving" : "saved", this.#trouble);
+  }
+
+  async #send(ending) {
+    const editor = this.#editor;
+    const { markup } = editor;
+    this.#seconds = Math.min(this.#seconds + takeSeconds(), 86_400);
+    this.#unanswered = [...new Set([...this.#unanswered, markup])].slice(-5);
+    try {
+      const { revision } = await api("PUT", `/tasks/${editor.sheet.task}`, {
+        ...editor.wire.write(markup),
+        ...ending,
+        revision: this.#revision,
+        schema_revision: editor.rules.revision,
+        seconds: this.#seconds,
+      });
+      this.#seconds = 0;
+      this.#agree(markup, revision);
+      return true;
+    } catch (error) {
+      return await this.#recover(error, markup, ending);
+    } finally {
+      this.#keep();
+      this.#report();
+    }
+  }
+
+  #agree(markup, revision) {
+    [this.#base, this.#revision, this.#unanswered, this.#trouble] = [markup, revision, [], ""];
+  }
+
+  async #recover(error, sent, ending) {
+    if (error.current) {
+      this.#unanswered = this.#unanswered.filter((markup) => markup !== sent);
+      try {
+        return (await this.#reconcile(error.current)) && (await this.#send(ending));
+      } catch (another) {
+        error = another;
+      }
+    }
+    if (REFUSALS.includes(error.status)) {
+      this.#agree(this.#base, this.#revision);
+      const changed = this.unsaved;
+      if (changed) this.#editor.apply(this.#base, null);
+      say(`${error.message}${changed ? " The edit was taken back; Undo shows it again." : ""}`);
+    } else {
+      const ended = ending.action ? ` Then ${ending.action} it again.` : "";
+      this.#trouble = `${explain(error)} Your work is kept here, and will be saved as soon as it can be.${ended}`;
+      this.#soon(RETRY_MS);
+    }
+    return false;
+  }
+
+  /** After a stale write. Tells whether the same request can go again without the person looking. */
+  async #reconcile(sheet) {
+    const editor = this.#editor;
+    const relabelled = sheet.schema_revision !== editor.rules.revision;
+    if (relabelled) {
+      editor.rules = new Rules(await api("GET", "/project"));
+      editor.dispatchEvent(new Event("move"));
+    }
+    const [base, theirs] = [this.#base, { ...editor.wire.read(sheet), rejected: editor.markup.rejected }];
+    if ([base, ...this.#unanswered].some((known) => alike(known, theirs, editor.rules))) {
+      this.#agree(theirs, sheet.revision);
+      // Confirming vouches for every label, and the person has not looked for the new ones.
+      if (relabelled) say("The labels were changed in Set up. Check this again before you confirm it.");
+      if (relabelled) this.#soon(0);
+      return !relabelled;
+    }
+    showSaving("unsaved");
+    const chosen = await this.#choose(base, editor.markup, theirs);
+    this.#agree(theirs, sheet.revision);
+    editor.apply(restrict(chosen, editor.rules), null);
+    return false;
+  }
+
+  async #choose(base, mine, theirs) {
+    const both = combine(base, mine, theirs, this.#editor.rules);
+    return { mine, theirs, both }[await chooseVersion(this.#editor, mine, theirs)];
+  }
+}

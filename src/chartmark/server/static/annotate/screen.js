@@ -1,0 +1,109 @@
+// The screen as a whole: it runs what the person asks for, and redraws once afterwards.
+
+import { byId } from "../shared/dom.js";
+import { applies } from "./commands.js";
+import { drawControls, drawPopover } from "./controls.js";
+import { say } from "./messages.js";
+import { drawAbout, drawLinks, drawPanels, revealLink } from "./panels.js";
+import { Tasks } from "./tasks.js";
+import { afterPaint, measure } from "./timing.js";
+import { View } from "./view.js";
+
+export class Screen {
+  editor = null;
+  view = new View();
+  tasks = new Tasks(this);
+  /** When the key or click that is being handled happened. */
+  inputAt = 0;
+  #performing = false;
+  #edited = false;
+  #popover = false;
+
+  constructor() {
+    const ifShown = (action) => () => {
+      if (!this.editor) return;
+      action();
+      this.draw();
+    };
+    byId("scroller").addEventListener("scroll", ifShown(() => this.view.scrolled()), { passive: true });
+    new ResizeObserver(ifShown(() => this.view.refit())).observe(byId("scroller"));
+  }
+
+  accepts(event) {
+    return event.timeStamp >= this.tasks.readySince;
+  }
+
+  /** Run a command for a key or the mouse, unless that was pressed before this task was shown. */
+  perform(event, command) {
+    if (!this.accepts(event) || (command.keys && !applies(command, this))) return;
+    const { editor } = this;
+    const before = editor?.focus;
+    [this.inputAt, this.#performing, this.#edited] = [event.timeStamp, true, false];
+    say("");
+    try {
+      command.run(this);
+    } finally {
+      this.#performing = false;
+    }
+    if (!editor || editor !== this.editor) return;
+    this.#popover = event.type === "pointerup" && !(this.#edited && !editor.link);
+    if (event.type === "keydown") this.view.hovered = null;
+    this.view.update();
+    if (editor.focus !== before && event.type !== "pointerup") this.view.reveal();
+    this.draw();
+    if (editor.link && editor.focus !== before) revealLink();
+    if (this.#edited) afterPaint(() => measure("edit", event.timeStamp));
+  }
+
+  hover(id = null) {
+    if (!this.editor || id === this.view.hovered) return;
+    this.view.hovered = id;
+    this.view.paint();
+    drawLinks(this);
+  }
+
+  draw() {
+    this.view.update();
+    this.view.paint();
+    drawPanels(this);
+    drawControls(this);
+    drawPopover(this, this.#popover);
+  }
+
+  show(editor) {
+    this.editor = editor;
+    this.#popover = false;
+    for (const type of ["edit", "move"]) {
+      editor.addEventListener(type, () => {
+        this.#edited ||= type === "edit";
+        if (!this.#performing && editor === this.editor) this.draw();
+      });
+    }
+    this.#frame(null);
+    drawAbout(this);
+    this.view.open(editor);
+    this.draw();
+    byId("scroller").focus({ preventScroll: true });
+  }
+
+  /** Show a message in place of a task. */
+  showInstead(card) {
+    this.editor = null;
+    this.#frame(card);
+  }
+
+  #frame(card) {
+    byId("empty").hidden = !card;
+    byId("empty").replaceChildren(card ?? "");
+    byId("main").dataset.queue = this.tasks.queue;
+    for (const tab of byId("queues").children) tab.setAttribute("aria-selected", tab.dataset.queue === this.tasks.queue);
+  }
+
+  setBusy(busy) {
+    const main = byId("main");
+    main.setAttribute("aria-busy", busy);
+    if (busy) return;
+    if (this.editor) main.dataset.task = this.editor.sheet.task;
+    else delete main.dataset.task;
+  }
+}
