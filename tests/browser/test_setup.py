@@ -78,12 +78,14 @@ def test_from_an_empty_project_to_ready(serve, page, tmp_path):
     assert project["guidelines"] == "Mark <all> drugs."
 
 
-def test_dropped_files_are_imported(server, page):
-    page.locator('a[href="#notes"]').click()
+def test_dropped_files_are_imported_and_every_split_is_told(serve, page, tmp_path):
+    init(tmp_path / "p.chartmark", test_share=0.3)
+    server = serve(tmp_path / "p.chartmark")
+    page.goto(server.url)
     files = page.evaluate_handle(
         """() => {
           const files = new DataTransfer();
-          files.items.add(new File(["Dropped."], "dropped.txt"));
+          for (let n = 0; n < 40; n++) files.items.add(new File([`Note ${n}.`], `${n}.txt`));
           return files;
         }"""
     )
@@ -91,7 +93,11 @@ def test_dropped_files_are_imported(server, page):
     page.dispatch_event("#drop", "drop", {"dataTransfer": files})
     button(page, "Import notes").click()
 
-    expect(page.locator("#notes-state")).to_have_text("✓ 7 notes")
+    expect(page.locator("#notes-state")).to_have_text("✓ 40 notes")
+    lines = page.locator("#import-result li")
+    expect(lines).to_have_count(3)
+    told = sorted(int(line.split()[0]) for line in lines.all_inner_texts())
+    assert told == sorted(server.call("GET", "/status")["splits"].values())
 
 
 def test_renaming_merging_and_retiring_lose_no_work(server, page):

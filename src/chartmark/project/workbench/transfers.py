@@ -36,8 +36,11 @@ class Transfer:
         self.size, self.busy = 0, False
         self.task, self.done = "", 0
         """What is being done with the files, and to how many notes so far."""
+        self.total: int | None = None
 
     def report(self, task: str, done: int, total: int | None) -> None:
+        if task != self.task:
+            self.total = total or self.done or None  # Checking has counted the notes.
         self.task, self.done = task, done
 
     def check_room(self, size: int) -> None:
@@ -135,7 +138,7 @@ class Transfers:
     def using(self, id: str) -> Iterator[Transfer]:
         """The files are removed once used. After a failure they stay, for another try."""
         transfer = self.get(id)
-        transfer.busy = True
+        transfer.busy, transfer.task, transfer.done = True, "", 0
         try:
             with transfer.in_users_words():
                 yield transfer

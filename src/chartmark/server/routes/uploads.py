@@ -21,10 +21,11 @@ class Upload(Message):
     """During an import, `Checking` or `Importing`."""
     done: int
     """The notes that this task has been through."""
+    total: int | None
 
 
 def _view(t: Transfer) -> Upload:
-    return Upload(id=t.id, files=len(t.files), size=t.size, task=t.task, done=t.done)
+    return Upload(id=t.id, files=len(t.files), size=t.size, task=t.task, done=t.done, total=t.total)
 
 
 @router.post("/uploads")

@@ -7,7 +7,7 @@ import { count, listed, number } from "../shared/words.js";
 import { markUnsaved, reload } from "./project.js";
 import { Upload, dropped, onChosen, working } from "./uploading.js";
 
-const SPLITS = { train: "to annotate and learn from", dev: "held out for tuning", test: "held out to test the model fairly" };
+const SPLITS = { train: "to annotate and learn from", validation: "held out for tuning", test: "held out to test the model fairly" };
 const [form, result] = [byId("notes-form"), byId("import-result")];
 let upload = null;
 
@@ -25,11 +25,9 @@ async function importNotes(report) {
   report("Copying…");
   const id = await upload.id((sent) => report(`Copied ${number(sent)} of ${count(total, "file")}`, sent / total));
   report("Checking the notes…");
-  let checked = 0;
   const timer = setInterval(async () => {
-    const { task, done } = await api("GET", `/uploads/${id}`).catch(() => ({}));
-    if (task === "Checking") checked = done;
-    if (task) report(`${task}: ${count(done, "note")}`, task === "Importing" && done <= checked ? done / checked : null);
+    const { task, done, total: all } = await api("GET", `/uploads/${id}`).catch(() => ({}));
+    if (task) report(`${task}: ${count(done, "note")}`, all && done / all);
   }, 500);
   const options = { upload: id, kind: form.querySelector("[name=kind]:checked").value, encoding: byId("encoding").value };
   const imported = await api("POST", "/import", options).finally(() => clearInterval(timer));
@@ -41,7 +39,7 @@ async function importNotes(report) {
 
 function summary({ added, present, annotated, suggested, splits, new_labels: labels }) {
   const lines = [
-    ...Object.entries(SPLITS).map(([split, use]) => splits[split] && `${number(splits[split])} ${use}`),
+    ...Object.entries(splits).toSorted((a, b) => b[1] - a[1]).map(([split, n]) => `${number(n)} ${SPLITS[split] ?? split}`),
     present && `${number(present)} already in the project`,
     annotated && `${number(annotated)} with finished annotations`,
     suggested && `${number(suggested)} with suggestions for you to check`,

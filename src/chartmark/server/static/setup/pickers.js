@@ -8,7 +8,8 @@ import { entityOf, inUse, liveLabels, livePairs } from "./draft.js";
 const title = (entity) => entity.name || "(no name yet)";
 
 export function pairsInWords(draft, relation) {
-  const pairs = livePairs(draft, relation).map((pair) => pair.map((id) => title(entityOf(draft, id))));
+  const once = new Map(livePairs(draft, relation).map((pair) => [String(relation.symmetric ? pair.toSorted() : pair), pair]));
+  const pairs = [...once.values()].map((pair) => pair.map((id) => title(entityOf(draft, id))));
   if (pairs.length > 3) return count(pairs.length, "pair");
   return pairs.map((pair) => pair.join(relation.symmetric ? " ↔ " : " → ")).join(", ") || "Choose…";
 }

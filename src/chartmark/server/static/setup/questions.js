@@ -41,7 +41,7 @@ export async function askMerge(draft, layer, source) {
 }
 
 export function askRetire(draft, layer, item) {
-  const kept = layer === "attributes" ? "What you have marked with it" : `Its ${work(layer, item)}`;
+  const kept = used(layer, item) ? `Its ${work(layer, item)}` : "Anything marked with it";
   const content = [
     h("p", {}, `It will no longer be shown, suggested or learned. ${kept} will be kept, and you can restore it at any time.`),
     layer === "entities" && h("p", {}, "Relations and attributes that need it are put away with it."),
