@@ -2,7 +2,6 @@ from contextlib import nullcontext
 
 import pytest
 
-from chartmark import text
 from chartmark.core import UsageError, choices
 from chartmark.text.languages import language_rules
 
@@ -12,4 +11,3 @@ from chartmark.text.languages import language_rules
 def test_a_project_accepts_what_the_models_accept(check, code, good):
     with nullcontext() if good else pytest.raises(UsageError):
         check(code)
-    assert choices.MAX_DISTANCE == text.MAX_DISTANCE

@@ -148,3 +148,9 @@ def test_brat_holds_no_retired_label_and_no_half_read_note(open_bench, tmp_path)
     labels = [{e.label for e in d.entities} for d in chartmark.read(tmp_path / "out")]
     assert labels == [{"Drug", "Dose"}, set()]
     assert all(word in str(written.loss.lines()) for word in ("retired", "not fully reviewed"))
+
+
+def test_a_label_that_the_source_never_uses_is_unknown_in_it(tmp_path):
+    drugs = [d.map_entities(lambda e: e if e.label == "Drug" else None) for d in notes(2)]
+    reviews = [review for d in stored(make(tmp_path, drugs)).values() for review in d.reviewed]
+    assert {(r.entities, r.relations) for r in reviews} == {(frozenset({"Drug"}), frozenset())}

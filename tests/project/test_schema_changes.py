@@ -135,3 +135,14 @@ def test_a_stale_or_unknown_change_is_refused(open_bench):
     with pytest.raises(ChartmarkError, match="no such label"):
         relabel(store, SCHEMA, entities={"Nope": "Drug"})
     assert config(store).schema == SCHEMA
+
+
+def test_links_made_without_a_direction_are_not_given_one(tmp_path):
+    project = make(tmp_path, notes(2))
+    two_way = replace(SCHEMA, relations=tuple(replace(r, symmetric=True) for r in SCHEMA.relations))
+    with Store(project) as store, store.writing() as db:
+        change_schema(db, two_way, Renames(), config(store).schema_revision, "ann")
+    with Store(project) as store, store.writing() as db:
+        revision = config(store).schema_revision
+        with pytest.raises(ChartmarkError, match="cannot become one-way"):
+            change_schema(db, SCHEMA, Renames(), revision, "ann")

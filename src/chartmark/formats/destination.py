@@ -15,6 +15,8 @@ def check_destination(
 ) -> None:
     """Refuse a destination of the wrong kind, one that holds something, or the source itself."""
     if not dest.exists():
+        if not (parent := next(p for p in dest.absolute().parents if p.exists())).is_dir():
+            raise ChartmarkError(f"Cannot create {dest}, because {parent} is a file.")
         return
     if not (dest.is_dir() if folder else dest.is_file()):
         kind = "folder" if folder else "file"

@@ -166,12 +166,12 @@ def _annotate(
 def _pinned(document: Document, found: Schema, schema: Schema) -> Document:
     """Name what "complete for everything" means today, so that later labels are unknown in it.
 
-    A source with entities but no relation at all was not annotated for relations, and likewise
-    for attributes.
+    A source that never uses a label was probably not annotated for it. Taking it as complete
+    would teach the model that every mention is none.
     """
-    entities = frozenset(schema.entity_labels)
-    relations = frozenset(schema.relation_labels if found.relations or not found.entities else ())
-    traits = frozenset(schema.attribute_names if found.attributes or not found.entities else ())
+    used = found if found.entities else schema
+    entities, relations = frozenset(used.entity_labels), frozenset(used.relation_labels)
+    traits = frozenset(used.attribute_names)
 
     def pin(names: frozenset[str] | None, today: frozenset[str]) -> frozenset[str]:
         return today if names is None else names

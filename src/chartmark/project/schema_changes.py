@@ -41,6 +41,7 @@ def change_schema(
         for source, target in renames.of(layer).items():
             if source not in old or target not in new:
                 raise ChartmarkError(f"Cannot rename {source!r} to {target!r}: no such label.")
+    _refuse_new_direction(db, config.known, schema, renames)
     keyless = tuple(replace(entity, key=None) for entity in config.known.entities)
     before = renames.schema(replace(config.known, entities=keyless))
     known = _with_retired(schema, before)
@@ -48,6 +49,17 @@ def change_schema(
     priorities = {renames.entities.get(p, renames.relations.get(p, p)) for p in config.priorities}
     settings.change(db, priorities=sorted(priorities))
     _adopt(db, replace(config, known=known, retired=retired), config, renames, author)
+
+
+def _refuse_new_direction(db: Connection, old: Schema, new: Schema, renames: Renames) -> None:
+    used = annotations.confirmed_counts(db, "relation")
+    one_way = {relation.name for relation in new.relations if not relation.symmetric}
+    for name in (relation.name for relation in old.relations if relation.symmetric):
+        if used.get(name) and renames.relations.get(name, name) in one_way:
+            raise ChartmarkError(
+                f"{name!r} was annotated without a direction, so it cannot become one-way. "
+                "Retire it, and add a new relation."
+            )
 
 
 def extend_schema(db: Connection, found: Schema, author: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 from chartmark.text.corpus import Corpus, Mentions, batches
 from chartmark.text.pairs import (
-    MAX_DISTANCE,
     PairClasses,
     Pairs,
     candidate_chunks,
@@ -14,7 +13,6 @@ from chartmark.text.pairs import (
 from chartmark.text.tokens import Tokens
 
 __all__ = [
-    "MAX_DISTANCE",
     "Corpus",
     "Mentions",
     "PairClasses",

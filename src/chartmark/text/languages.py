@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from chartmark.core import UsageError
+from chartmark.core.choices import check_language
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,5 @@ _OTHER = _language()
 
 def language_rules(code: str) -> Language:
     """Rules for a code such as `en` or `pt-BR`. A language without a list gets the shared ones."""
-    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", code):
-        raise UsageError(f"{code!r} is not a language code. Give one such as en, it or es.")
+    check_language(code)
     return _LANGUAGES.get(re.split("[-_]", code.lower())[0], _OTHER)

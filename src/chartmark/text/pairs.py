@@ -8,12 +8,12 @@ from typing import Any, Final, TypeVar, cast
 import numpy as np
 
 from chartmark.core import LossReport, Relation, Schema, includes
+from chartmark.core.choices import MAX_DISTANCE
 from chartmark.text.compiled import Bools, Ints, ranges
 from chartmark.text.corpus import Corpus
 
 T = TypeVar("T")
 
-MAX_DISTANCE: Final = 4
 COVERAGE: Final = 0.97
 """The share of training relations that the default sentence distance must reach."""
 

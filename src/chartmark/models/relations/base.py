@@ -5,8 +5,9 @@ from typing import Any, ClassVar, Protocol
 
 from pydantic import Field
 
+from chartmark.core.choices import MAX_DISTANCE
 from chartmark.options import Options
-from chartmark.text import MAX_DISTANCE, PairClasses, Pairs
+from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats
 
 
