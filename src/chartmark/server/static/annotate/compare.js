@@ -16,7 +16,8 @@ function entries(markup, rules) {
   return found;
 }
 
-const missing = (from, among) => [...from].filter(([key, { state }]) => among.get(key)?.state !== state);
+const missing = (from, among) =>
+  [...from].filter(([key, { state }]) => among.get(key)?.state !== state);
 
 /** What `a` has that `b` lacks, as `{item, pair}`. */
 export function onlyIn(a, b, rules) {
@@ -39,14 +40,20 @@ export function combine(base, mine, theirs, rules) {
     const [head, tail] = pair.map((end) => entities.get(entityKey(end)).id);
     return makeLink({ ...item, head, tail });
   });
-  return { entities: [...entities.values()], relations: distinct(relations), rejected: mine.rejected };
+  return {
+    entities: [...entities.values()],
+    relations: distinct(relations),
+    rejected: mine.rejected,
+  };
 }
 
 /** Without the labels that the schema no longer has. */
 export function restrict(markup, rules) {
   const entities = markup.entities.filter((entity) => rules.label(entity.label));
   const relations = markup.relations.filter(
-    (link) => rules.relations.some(({ name }) => name === link.label) && ends(markup, link).every((end) => rules.label(end.label)),
+    (link) =>
+      rules.relations.some(({ name }) => name === link.label) &&
+      ends(markup, link).every((end) => rules.label(end.label)),
   );
   return { ...markup, entities, relations };
 }

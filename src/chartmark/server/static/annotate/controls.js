@@ -14,7 +14,11 @@ const POPOVER_LABELS = 12;
 export function button(screen, run, attributes, ...children) {
   // The focus stays on the note, so that Enter still confirms after a click.
   const onmousedown = (event) => event.preventDefault();
-  return h("button", { ...attributes, onmousedown, onclick: (event) => screen.perform(event, run) }, children);
+  return h(
+    "button",
+    { ...attributes, onmousedown, onclick: (event) => screen.perform(event, run) },
+    children,
+  );
 }
 
 function commandButton(screen, name, attributes = {}) {
@@ -35,12 +39,17 @@ export function labelButton(screen, { name, key, colour, description }) {
 export function refill(parent, children) {
   const fresh = h("div", {}, children);
   const old = parent.childNodes;
-  const same = fresh.childNodes.length === old.length && [...fresh.childNodes].every((node, place) => node.isEqualNode(old[place]));
+  const same =
+    fresh.childNodes.length === old.length &&
+    [...fresh.childNodes].every((node, place) => node.isEqualNode(old[place]));
   if (!same) parent.replaceChildren(...fresh.childNodes);
 }
 
 const offered = (screen, names) =>
-  names.split(" ").filter((name) => applies(COMMANDS[name], screen)).map((name) => commandButton(screen, name));
+  names
+    .split(" ")
+    .filter((name) => applies(COMMANDS[name], screen))
+    .map((name) => commandButton(screen, name));
 const tip = (keys, words) => h("span", {}, h("kbd", {}, keys), words);
 const prompt = (words) => h("strong", {}, words);
 
@@ -49,27 +58,50 @@ function hints(screen) {
   const { mode, markup } = editor;
   if (mode?.linking) {
     const words = mode.from ? `Link ${quoted(editor, find(markup, mode.from))} to…` : "Link from…";
-    return [prompt(`${words} type a letter, or click`), tip("↑↓", "Scroll"), offered(screen, "moreLetters cancel")];
+    return [
+      prompt(`${words} type a letter, or click`),
+      tip("↑↓", "Scroll"),
+      offered(screen, "moreLetters cancel"),
+    ];
   }
   if (mode?.partOf) {
-    return [prompt(`Select another part of ${quoted(editor, find(markup, mode.partOf))}`), offered(screen, "addPart cancel")];
+    return [
+      prompt(`Select another part of ${quoted(editor, find(markup, mode.partOf))}`),
+      offered(screen, "addPart cancel"),
+    ];
   }
   if (editor.link) return offered(screen, "keep nextType pickType flip remove nextLink link");
   if (editor.entity) {
-    return [offered(screen, "remove label link attribute"), tip("Shift+←→", "Resize"), offered(screen, "part keep")];
+    return [
+      offered(screen, "remove label link attribute"),
+      tip("Shift+←→", "Resize"),
+      offered(screen, "part keep"),
+    ];
   }
   if (editor.span) {
-    return [prompt("Press a label’s key"), offered(screen, "label"), tip("Shift+←→", "Extend"), offered(screen, "characters remove")];
+    return [
+      prompt("Press a label’s key"),
+      offered(screen, "label"),
+      tip("Shift+←→", "Extend"),
+      offered(screen, "characters remove"),
+    ];
   }
-  if (asksPair(editor)) return [prompt("Press the key of an answer"), offered(screen, "flipPair no")];
-  return [tip("←→", "Select words, or drag over them"), offered(screen, "nextEntity nextLink link")];
+  if (asksPair(editor))
+    return [prompt("Press the key of an answer"), offered(screen, "flipPair no")];
+  return [
+    tip("←→", "Select words, or drag over them"),
+    offered(screen, "nextEntity nextLink link"),
+  ];
 }
 
 export function drawControls(screen) {
   const named = (name) => commandButton(screen, name);
   const onward = applies(COMMANDS.readOn, screen) ? "readOn" : "confirm";
   refill(byId("hints"), hints(screen));
-  refill(byId("actions"), [["back", "flag", "skip"].map(named), commandButton(screen, onward, { class: "primary" })]);
+  refill(byId("actions"), [
+    ["back", "flag", "skip"].map(named),
+    commandButton(screen, onward, { class: "primary" }),
+  ]);
   refill(byId("tools"), ["undo", "redo", "guidelines", "keys"].map(named));
 }
 
@@ -77,7 +109,8 @@ function popoverButtons(screen) {
   const { span, link, rules } = screen.editor;
   if (link) return offered(screen, "pickType flip remove");
   if (!span) return offered(screen, "link label attribute part remove");
-  const more = rules.entities.length > POPOVER_LABELS && button(screen, COMMANDS.label, {}, "More…");
+  const more =
+    rules.entities.length > POPOVER_LABELS && button(screen, COMMANDS.label, {}, "More…");
   return [rules.entities.slice(0, POPOVER_LABELS).map((label) => labelButton(screen, label)), more];
 }
 

@@ -19,8 +19,14 @@ export function ask(attributes, build, { dismissable = true } = {}) {
       event.preventDefault();
       if (dismissable) close();
     });
-    dialog.addEventListener("close", () => dialog.isConnected && (dismissable ? close() : dialog.showModal()));
-    dialog.addEventListener("pointerdown", (event) => dismissable && event.target === dialog && close());
+    dialog.addEventListener(
+      "close",
+      () => dialog.isConnected && (dismissable ? close() : dialog.showModal()),
+    );
+    dialog.addEventListener(
+      "pointerdown",
+      (event) => dismissable && event.target === dialog && close(),
+    );
     document.body.append(dialog);
     dialog.showModal();
   });
@@ -29,16 +35,27 @@ export function ask(attributes, build, { dismissable = true } = {}) {
 /** Resolves to the comment, or to undefined if the person changed their mind. */
 export function askComment(comment) {
   return ask({ class: "flagging", "aria-label": "Flag" }, (close) => {
-    const input = h("input", { value: comment, maxlength: 10_000, autocomplete: "off", autofocus: true });
+    const input = h("input", {
+      value: comment,
+      maxlength: 10_000,
+      autocomplete: "off",
+      autofocus: true,
+    });
     const onsubmit = (event) => {
       event.preventDefault();
       close(input.value);
     };
-    return h("form", { onsubmit },
+    return h(
+      "form",
+      { onsubmit },
       h("h2", {}, "Flag this for later"),
       h("label", {}, "What is the difficulty?", input),
-      h("p", { class: "buttons" },
+      h(
+        "p",
+        { class: "buttons" },
         h("button", { type: "button", onclick: () => close() }, "Cancel"),
-        h("button", { class: "primary" }, "Flag and go on")));
+        h("button", { class: "primary" }, "Flag and go on"),
+      ),
+    );
   });
 }

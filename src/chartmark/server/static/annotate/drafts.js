@@ -5,7 +5,8 @@ const prefix = (project) => `chartmark:draft:${project.name}:`;
 /** Tells apart the tasks of two projects that had the same name and address. */
 function checksum({ text, start, end }) {
   let sum = 0;
-  for (let index = 0; index < text.length; index++) sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
+  for (let index = 0; index < text.length; index++)
+    sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
   return `${sum} ${start} ${end}`;
 }
 
@@ -19,7 +20,9 @@ function attempt(action) {
 }
 
 export function taskWithDraft(project) {
-  const key = attempt(() => Object.keys(localStorage).find((name) => name.startsWith(prefix(project))));
+  const key = attempt(() =>
+    Object.keys(localStorage).find((name) => name.startsWith(prefix(project))),
+  );
   return key?.slice(prefix(project).length);
 }
 
@@ -55,7 +58,9 @@ export class Draft {
 
   /** Another tab's draft for the same task stays. */
   clear() {
-    attempt(() => localStorage.getItem(this.#key) === this.#written && localStorage.removeItem(this.#key));
+    attempt(
+      () => localStorage.getItem(this.#key) === this.#written && localStorage.removeItem(this.#key),
+    );
   }
 
   /** The places of removed links, so that a reload does not have them suggested again. */

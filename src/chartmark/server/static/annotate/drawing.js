@@ -22,7 +22,10 @@ export class Drawing {
       this.#drawn.delete(key);
       drawn.set(key, element);
       update(element, "transform", `translate(0 ${shape.y})`);
-      update(element, "class", `${shape.kind ?? ""} ${classOf(shape)}`.trim());
+      const classes = `${shape.kind ?? ""} ${classOf(shape)}`.trim();
+      // Links can share a trunk and its label, so the one to notice goes on top.
+      if (update(element, "class", classes) && shape.item?.head && /lit|focus/.test(classes))
+        element.parentNode.append(element);
     }
     for (const element of this.#drawn.values()) element.remove();
     this.#drawn = drawn;
@@ -30,11 +33,17 @@ export class Drawing {
 
   #build({ layer, id, colour, parts }) {
     const style = colour ? { "--colour": colour } : {};
-    const group = svg("g", { "data-id": id, style }, parts.map((part) => svg(...part)));
+    const group = svg(
+      "g",
+      { "data-id": id, style },
+      parts.map((part) => svg(...part)),
+    );
     return this.#layers[layer].appendChild(group);
   }
 }
 
 function update(element, name, value) {
-  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+  const changed = element.getAttribute(name) !== value;
+  if (changed) element.setAttribute(name, value);
+  return changed;
 }

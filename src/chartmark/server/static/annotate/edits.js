@@ -10,13 +10,16 @@ export function applyLabel(editor, label) {
   if (!span) return say("Select some words first, with the mouse or the arrow keys.");
   editor.words.byCharacter = false;
   const exact = markup.entities.filter((other) => `${other.fragments}` === `${span}`);
-  const same = exact.find((other) => other.label === label) ?? exact.find((other) => other.suggested);
+  const same =
+    exact.find((other) => other.label === label) ?? exact.find((other) => other.suggested);
   if (same) return relabel(editor, same, label);
   // Marking over a suggestion with its own label corrects its edges, and keeps its links.
   const near = markup.entities.filter(
-    (other) => other.suggested && other.label === label && other.fragments.some((f) => overlap(f, span)),
+    (other) =>
+      other.suggested && other.label === label && other.fragments.some((f) => overlap(f, span)),
   );
-  const base = near.length === 1 ? near[0] : { id: marks.newId(), label, attributes: {}, suggested: false };
+  const base =
+    near.length === 1 ? near[0] : { id: marks.newId(), label, attributes: {}, suggested: false };
   setFragments(editor, base, [span]);
 }
 
@@ -44,7 +47,10 @@ export function togglePart(editor, entity, span) {
   if (!inside) return setFragments(editor, entity, [...entity.fragments, span]);
   const rest = entity.fragments.flatMap((part) => {
     if (!overlap(part, span)) return [part];
-    const sides = [[part[0], span[0]], [span[1], part[1]]];
+    const sides = [
+      [part[0], span[0]],
+      [span[1], part[1]],
+    ];
     return sides.map((side) => trim(editor.sheet.text, side)).filter(([start, end]) => start < end);
   });
   if (rest.length) setFragments(editor, entity, rest);
@@ -84,19 +90,27 @@ export function link(editor, a, b) {
   const existing = markup.relations.filter((old) => marks.joins(old, a.id, b.id));
   const suggested = existing.find((old) => old.suggested);
   if (suggested) return setLink(editor, suggested);
-  const choices = rules.linkChoices(a, b).filter((c) => !existing.some((old) => rules.same(old, c)));
+  const choices = rules
+    .linkChoices(a, b)
+    .filter((c) => !existing.some((old) => rules.same(old, c)));
   if (existing.length) {
     // A second link between the same two is rare, so it is made only when asked for twice.
     const again = choices.length && editor.lastLinked === existing[0];
     editor.lastLinked = existing[0];
     if (again) return setLink(editor, choices[0]);
-    say(`These are linked already.${choices.length ? " Link them again to add a second type." : ""}`);
+    say(
+      `These are linked already.${choices.length ? " Link them again to add a second type." : ""}`,
+    );
     return editor.select({ id: existing[0].id });
   }
   if (!choices.length) return say(`The labels allow no link between ${a.label} and ${b.label}.`);
   const uses = ({ label, head, tail }) => {
     const kinds = [head, tail].map((id) => marks.find(markup, id).label).join();
-    const alike = (old) => marks.ends(markup, old).map((end) => end.label).join() === kinds;
+    const alike = (old) =>
+      marks
+        .ends(markup, old)
+        .map((end) => end.label)
+        .join() === kinds;
     return markup.relations.filter((old) => old.label === label && alike(old)).length;
   };
   setLink(editor, choices.map((c) => [uses(c), c]).sort((x, y) => y[0] - x[0])[0][1]);
@@ -130,5 +144,8 @@ export function pairLinks({ markup, pair }) {
 export function answerPair(editor, choice) {
   const old = pairLinks(editor);
   const { markup } = editor;
-  editor.apply(choice ? marks.putLink(markup, choice, old) : old.reduce(marks.removeLink, markup), null);
+  editor.apply(
+    choice ? marks.putLink(markup, choice, old) : old.reduce(marks.removeLink, markup),
+    null,
+  );
 }

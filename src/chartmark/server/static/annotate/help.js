@@ -14,9 +14,17 @@ function showSheet(title, letter, content) {
       event.preventDefault();
       close();
     };
-    return h("article", { tabindex: -1, autofocus: true, onkeydown },
-      h("header", {}, h("h1", {}, title), h("button", { onclick: () => close() }, "Close ", h("kbd", {}, "Esc"))),
-      content);
+    return h(
+      "article",
+      { tabindex: -1, autofocus: true, onkeydown },
+      h(
+        "header",
+        {},
+        h("h1", {}, title),
+        h("button", { onclick: () => close() }, "Close ", h("kbd", {}, "Esc")),
+      ),
+      content,
+    );
   });
 }
 
@@ -29,14 +37,33 @@ function guidelines(project) {
   const { entities, relations, attributes } = new Rules(project);
   const text = project.guidelines.trim()
     ? h("p", { class: "guidelines", dir: "auto" }, project.guidelines)
-    : h("p", { class: "muted" }, "There are no guidelines yet. Write them in ", h("a", { href: "/setup" }, "Set up"), ".");
+    : h(
+        "p",
+        { class: "muted" },
+        "There are no guidelines yet. Write them in ",
+        h("a", { href: "/setup" }, "Set up"),
+        ".",
+      );
   const swatch = (colour) => h("i", { class: "swatch", style: { "--colour": colour } });
-  const pairs = ({ arguments: all, symmetric }) => all.map((pair) => pair.join(symmetric ? " ↔ " : " → ")).join(", ");
+  const pairs = ({ arguments: all, symmetric }) =>
+    all.map((pair) => pair.join(symmetric ? " ↔ " : " → ")).join(", ");
   return [
     text,
-    glossary("Labels", entities.map((e) => [[swatch(e.colour), e.name, " ", e.key && h("kbd", {}, e.key)], e.description])),
-    glossary("Links", relations.map((r) => [r.name, [r.description, h("small", {}, pairs(r))]])),
-    glossary("Attributes", attributes.map((a) => [a.name, [a.description, h("small", {}, a.values.join(", "))]])),
+    glossary(
+      "Labels",
+      entities.map((e) => [
+        [swatch(e.colour), e.name, " ", e.key && h("kbd", {}, e.key)],
+        e.description,
+      ]),
+    ),
+    glossary(
+      "Links",
+      relations.map((r) => [r.name, [r.description, h("small", {}, pairs(r))]]),
+    ),
+    glossary(
+      "Attributes",
+      attributes.map((a) => [a.name, [a.description, h("small", {}, a.values.join(", "))]]),
+    ),
   ];
 }
 
@@ -44,9 +71,13 @@ export function showGuidelines(project) {
   const content = h("div", {}, guidelines(project));
   showSheet("Guidelines", "g", content);
   // They may have been rewritten in another tab. If the server is down, these will do.
-  api("GET", "/project").then((latest) => {
-    if (latest.guidelines !== project.guidelines) content.replaceChildren(h("div", {}, guidelines(Object.assign(project, latest))));
-  }, () => {});
+  api("GET", "/project").then(
+    (latest) => {
+      if (latest.guidelines !== project.guidelines)
+        content.replaceChildren(h("div", {}, guidelines(Object.assign(project, latest))));
+    },
+    () => {},
+  );
 }
 
 const REFERENCE = {
@@ -85,11 +116,19 @@ const REFERENCE = {
 };
 
 export function showKeys(commands, rules) {
-  const keys = (names) => names.split(" ").map((name) => h("kbd", {}, keyCaption(commands[name].keys[0], rules)));
+  const keys = (names) =>
+    names.split(" ").map((name) => h("kbd", {}, keyCaption(commands[name].keys[0], rules)));
   const groups = Object.entries(REFERENCE).map(([title, rows]) =>
-    glossary(title, rows.map(([names, meaning]) => [keys(names), meaning])));
-  const mouse = h("p", { class: "muted" },
+    glossary(
+      title,
+      rows.map(([names, meaning]) => [keys(names), meaning]),
+    ),
+  );
+  const mouse = h(
+    "p",
+    { class: "muted" },
     "With the mouse: drag over words to mark them (with Alt, over characters). Drag one label onto " +
-    "another to link them, or click one and Shift-click the other. Drag a selected entity’s grips to resize it.");
+      "another to link them, or click one and Shift-click the other. Drag a selected entity’s grips to resize it.",
+  );
   showSheet("Keys", "h", [h("div", { class: "columns" }, groups), mouse]);
 }

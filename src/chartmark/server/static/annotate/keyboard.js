@@ -10,7 +10,9 @@ export function digitOf({ key, code }) {
 /** The Latin letter on the key, also when the layout types another alphabet. */
 export function letterOf({ key, code }) {
   if (/^[a-z]$/i.test(key)) return key.toLowerCase();
-  return /^[\p{L}\p{M}]$/u.test(key) ? (code.match(/^Key([A-Z])$/)?.[1].toLowerCase() ?? null) : null;
+  return /^[\p{L}\p{M}]$/u.test(key)
+    ? (code.match(/^Key([A-Z])$/)?.[1].toLowerCase() ?? null)
+    : null;
 }
 
 /** The character typed, whatever Caps Lock says; null for a shortcut or a named key. */
@@ -24,14 +26,28 @@ export function characterOf(event) {
 /** Such as "r", "Space", "Shift+Tab" or "Ctrl+z". Command counts as Ctrl. */
 export function nameOf(event) {
   if (characterOf(event)) return event.key === " " ? "Space" : (letterOf(event) ?? event.key);
-  const held = [(event.ctrlKey || event.metaKey) && "Ctrl", event.altKey && "Alt", event.shiftKey && "Shift"];
+  const held = [
+    (event.ctrlKey || event.metaKey) && "Ctrl",
+    event.altKey && "Alt",
+    event.shiftKey && "Shift",
+  ];
   return [...held.filter(Boolean), letterOf(event) ?? event.key.replace("Arrow", "")].join("+");
 }
 
-const SIGNS = { Left: "←", Right: "→", Up: "↑", Down: "↓", Escape: "Esc", Delete: IS_MAC ? "⌫" : "Del", Ctrl: IS_MAC ? "⌘" : "Ctrl" };
+const SIGNS = {
+  Left: "←",
+  Right: "→",
+  Up: "↑",
+  Down: "↓",
+  Escape: "Esc",
+  Delete: IS_MAC ? "⌫" : "Del",
+  Ctrl: IS_MAC ? "⌘" : "Ctrl",
+};
 
 /** How to show a key. A label's key comes first, so a command with that letter then takes Shift. */
 export function keyCaption(name, rules) {
   const parts = (rules.labelWithKey(name) ? `Shift+${name}` : name).split("+");
-  return parts.map((part) => SIGNS[part] ?? (part.length === 1 ? part.toUpperCase() : part)).join("+");
+  return parts
+    .map((part) => SIGNS[part] ?? (part.length === 1 ? part.toUpperCase() : part))
+    .join("+");
 }

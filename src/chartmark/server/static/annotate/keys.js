@@ -15,7 +15,8 @@ function typed(screen, event) {
   if (!editor || !character || character === " ") return null;
   const digit = character === "?" ? null : digitOf(event);
   if (view.letters) {
-    const [id] = [...view.letters].find(([, letter]) => letter === (letterOf(event) ?? digit)) ?? [];
+    const [id] =
+      [...view.letters].find(([, letter]) => letter === (letterOf(event) ?? digit)) ?? [];
     return { run: () => id && chooseEnd(editor, id) };
   }
   if (digit && asksPair(editor)) {

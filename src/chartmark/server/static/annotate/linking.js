@@ -21,13 +21,16 @@ export function letters(editor, onScreen) {
   const from = find(markup, mode.from);
   const shown = inReadingOrder(markup.entities.filter(onScreen));
   const ordered = [...shown.filter(editor.inTask), ...shown.filter((e) => !editor.inTask(e))];
-  const fits = (a) => (from ? rules.canLink(from, a) : markup.entities.some((b) => rules.canLink(a, b)));
+  const fits = (a) =>
+    from ? rules.canLink(from, a) : markup.entities.some((b) => rules.canLink(a, b));
   // While there are letters for all, an entity keeps its letter from the first end to the second.
   const lettered = ordered.length > LETTERS.length ? ordered.filter(fits) : ordered;
   const pages = Math.ceil(lettered.length / LETTERS.length);
   const first = (mode.page % pages) * LETTERS.length;
   const all = lettered.map((entity, place) => [entity, LETTERS[place - first]]);
-  return new Map(all.filter(([entity]) => fits(entity)).map(([entity, letter]) => [entity.id, letter]));
+  return new Map(
+    all.filter(([entity]) => fits(entity)).map(([entity, letter]) => [entity.id, letter]),
+  );
 }
 
 export function chooseEnd(editor, id) {

@@ -12,6 +12,8 @@ for (const tab of byId("queues").children) {
   const run = ({ tasks }) => tasks.switchTo(tab.dataset.queue);
   tab.addEventListener("click", (event) => screen.perform(event, { run }));
 }
-byId("links").addEventListener("pointermove", (event) => screen.hover(event.target.closest("li")?.dataset.id));
+byId("links").addEventListener("pointermove", (event) =>
+  screen.hover(event.target.closest("li")?.dataset.id),
+);
 byId("links").addEventListener("pointerleave", () => screen.hover(null));
 screen.tasks.start();

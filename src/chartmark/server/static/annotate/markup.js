@@ -50,7 +50,11 @@ export function putEntity(markup, given) {
     .map((link) => makeLink({ ...link, head: moved(link.head), tail: moved(link.tail) }))
     .filter((link) => link.head !== link.tail);
   const attributes = { ...twin.attributes, ...entity.attributes };
-  return { ...markup, entities: [...others, { ...entity, attributes }], relations: distinct(links) };
+  return {
+    ...markup,
+    entities: [...others, { ...entity, attributes }],
+    relations: distinct(links),
+  };
 }
 
 /** One link of each id: the person's own, if there is one. */
@@ -67,7 +71,9 @@ export function relabel(markup, entity, label, rules) {
   const changed = { ...entity, label, attributes: Object.fromEntries(kept), code: null };
   const relations = markup.relations.flatMap((link) => {
     if (!touches(link, entity.id)) return [link];
-    const choices = rules.linkChoices(...ends(markup, link).map((e) => (e === entity ? changed : e)));
+    const choices = rules.linkChoices(
+      ...ends(markup, link).map((e) => (e === entity ? changed : e)),
+    );
     if (choices.some((choice) => rules.same(choice, link))) return [link];
     return choices.length ? [makeLink({ ...link, ...choices[0] })] : [];
   });
@@ -86,7 +92,9 @@ export function removeEntity(markup, id) {
 export function putLink(markup, choice, replaced = []) {
   const link = makeLink({ ...choice, suggested: false, score: null });
   const others = markup.relations.filter((old) => old.id !== link.id && !replaced.includes(old));
-  const entities = markup.entities.map((entity) => (touches(link, entity.id) ? own(entity) : entity));
+  const entities = markup.entities.map((entity) =>
+    touches(link, entity.id) ? own(entity) : entity,
+  );
   return { ...markup, entities, relations: [...others, link] };
 }
 

@@ -23,7 +23,14 @@ function locate({ editor, view }, event) {
   // Boxes lie on top of one another, and the smallest is the one meant.
   const onBox = element?.closest(".boxes");
   const item = onBox && onText ? (editor.entityAround(character) ?? drawn) : drawn;
-  return { point, character, item, onWord, onTag: item?.fragments && !onBox, grip: element?.dataset };
+  return {
+    point,
+    character,
+    item,
+    onWord,
+    onTag: item?.fragments && !onBox,
+    grip: element?.dataset,
+  };
 }
 
 /** The words from one character to another; or just those characters, with Alt held. */
@@ -86,7 +93,8 @@ function click({ editor }, { item, character, onWord, onTag }, event) {
   const word = onWord && snapped(editor, character, event);
   if (mode?.linking && item?.fragments) chooseEnd(editor, item.id);
   else if (mode?.partOf && word) edits.togglePart(editor, find(editor.markup, mode.partOf), word);
-  else if (event.shiftKey && entity && item?.fragments && item !== entity) edits.link(editor, entity, item);
+  else if (event.shiftKey && entity && item?.fragments && item !== entity)
+    edits.link(editor, entity, item);
   else if (event.shiftKey && span && word) editor.select({ span: hull(span, word) });
   // A second click on an entity's words goes through to the word, to mark something inside it.
   else if (item && (onTag || item !== entity || !word)) editor.select({ id: item.id });
@@ -111,10 +119,13 @@ export function listenToMouse(screen) {
   paper.addEventListener("pointermove", (event) => {
     if (!ready(event)) return;
     if (press?.editor !== screen.editor) {
-      return screen.hover(event.target.closest("[data-id]") ? locate(screen, event).item?.id : null);
+      return screen.hover(
+        event.target.closest("[data-id]") ? locate(screen, event).item?.id : null,
+      );
     }
     const now = locate(screen, event);
-    press.dragged ||= Math.hypot(...now.point.map((value, axis) => value - press.start.point[axis])) > DRAG_PIXELS;
+    press.dragged ||=
+      Math.hypot(...now.point.map((value, axis) => value - press.start.point[axis])) > DRAG_PIXELS;
     if (press.dragged) screen.perform(event, { run: () => press.gesture.drag(now, event) });
   });
 

@@ -15,7 +15,8 @@ export function toRow(editor, rows, step) {
   if (!editor.place) return toWord(editor, 1);
   const [{ row, x }] = rows.pieces(editor.place);
   for (let next = rows.list[row.index + step]; next; next = rows.list[next.index + step]) {
-    if (!next.blank) return editor.select({ span: editor.words.snap(rows.characterAt(next, x[0] + 4)) });
+    if (!next.blank)
+      return editor.select({ span: editor.words.snap(rows.characterAt(next, x[0] + 4)) });
   }
 }
 
@@ -53,8 +54,14 @@ export function linksInPlay(editor) {
   const { markup, focus } = editor;
   return markup.relations
     .map((link) => ({ link, pair: ends(markup, link) }))
-    .filter(({ link, pair }) => pair.some((e) => editor.inTask(e) || e.id === focus?.id) || link.id === focus?.id)
-    .map(({ link, pair }) => ({ link, starts: pair.map((end) => extent(end)[0]).sort((a, b) => a - b) }))
+    .filter(
+      ({ link, pair }) =>
+        pair.some((e) => editor.inTask(e) || e.id === focus?.id) || link.id === focus?.id,
+    )
+    .map(({ link, pair }) => ({
+      link,
+      starts: pair.map((end) => extent(end)[0]).sort((a, b) => a - b),
+    }))
     .sort((a, b) => a.starts[0] - b.starts[0] || a.starts[1] - b.starts[1])
     .map(({ link }) => link);
 }

@@ -10,49 +10,73 @@ import { linksInPlay } from "./moves.js";
 import { arrow, brief, describe, endsOf, quoted } from "./wording.js";
 
 const LONG_LIST = 30;
-const STATES = { confirmed: "Confirmed earlier; changes are saved", skipped: "Skipped earlier", flagged: "Flagged" };
+const STATES = {
+  confirmed: "Confirmed earlier; changes are saved",
+  skipped: "Skipped earlier",
+  flagged: "Flagged",
+};
 
 export function drawAbout({ editor: { sheet } }) {
   const test = sheet.split === "test";
   const comment = sheet.comment && `“${sheet.comment}”`;
-  const reason = test ? "A test note: it has no suggestions, so that it can measure the model fairly." : sheet.reason;
+  const reason = test
+    ? "A test note: it has no suggestions, so that it can measure the model fairly."
+    : sheet.reason;
   byId("state").textContent = STATES[sheet.state] ?? "";
   byId("state").hidden = !STATES[sheet.state];
   byId("reason").textContent = byId("reason").title = comment || reason;
-  const whole = sheet.unit === "note"
-    ? h("a", { href: "/search" }, "Pick another note")
-    : h("a", { href: `/annotate?${new URLSearchParams({ note: sheet.note })}` }, "Whole note");
-  byId("source").replaceChildren([brief(sheet.note, 30), sheet.date, ""].filter((part) => part != null).join(" · "), whole);
+  const whole =
+    sheet.unit === "note"
+      ? h("a", { href: "/search" }, "Pick another note")
+      : h("a", { href: `/annotate?${new URLSearchParams({ note: sheet.note })}` }, "Whole note");
+  byId("source").replaceChildren(
+    [brief(sheet.note, 30), sheet.date, ""].filter((part) => part != null).join(" · "),
+    whole,
+  );
 }
 
 let labelled;
 
 function drawLabels(screen) {
   const { rules } = screen.editor;
-  if (labelled !== rules) byId("labels").replaceChildren(...rules.entities.map((label) => labelButton(screen, label)));
+  if (labelled !== rules)
+    byId("labels").replaceChildren(...rules.entities.map((label) => labelButton(screen, label)));
   labelled = rules;
 }
 
 function linkRow(screen, link) {
   const { editor, view } = screen;
   const [head, tail] = ends(editor.markup, link).map((end) =>
-    h("bdi", { style: { "--colour": editor.rules.colour(end.label) } }, brief(editor.quote(end))));
+    h("bdi", { style: { "--colour": editor.rules.colour(end.label) } }, brief(editor.quote(end))),
+  );
   const lit = [view.hovered, editor.entity?.id].some((id) => id === link.id || touches(link, id));
   const classes = [link.suggested && "suggested", lit && "lit", link === editor.link && "focus"];
   const select = { run: (now) => now.editor.select({ id: link.id }) };
   const drop = { run: (now) => remove(now.editor, find(now.editor.markup, link.id)) };
-  return h("li", { "data-id": link.id, class: classes.filter(Boolean).join(" ") },
-    button(screen, select, { class: "link", title: describe(editor, link), tabindex: -1 },
-      h("span", { class: "ends" }, head, arrow(editor, link), tail), h("small", {}, link.label)),
-    button(screen, drop, { class: "drop", "aria-label": "Remove this link", tabindex: -1 }, "×"));
+  return h(
+    "li",
+    { "data-id": link.id, class: classes.filter(Boolean).join(" ") },
+    button(
+      screen,
+      select,
+      { class: "link", title: describe(editor, link), tabindex: -1 },
+      h("span", { class: "ends" }, head, arrow(editor, link), tail),
+      h("small", {}, link.label),
+    ),
+    button(screen, drop, { class: "drop", "aria-label": "Remove this link", tabindex: -1 }, "×"),
+  );
 }
 
 export function drawLinks(screen) {
   const { editor, view } = screen;
   const all = linksInPlay(editor);
   const long = all.length > LONG_LIST;
-  const links = long ? all.filter((link) => link === editor.link || ends(editor.markup, link).some(view.onScreen)) : all;
-  byId("links-title").textContent = long ? `Links in sight (${links.length} of ${all.length})` : "Links";
+  const links = long
+    ? all.filter((link) => link === editor.link || ends(editor.markup, link).some(view.onScreen))
+    : all;
+  byId("links-title").textContent = long
+    ? `Links in sight (${links.length} of ${all.length})`
+    : "Links";
   const list = byId("links");
   list.parentElement.hidden = !editor.rules.relations.length;
   const old = new Map([...list.children].map((row) => [row.dataset.id, row]));
@@ -61,7 +85,10 @@ export function drawLinks(screen) {
     return old.get(link.id)?.isEqualNode(row) ? old.get(link.id) : row;
   });
   for (const row of old.values()) if (!rows.includes(row)) row.remove();
-  rows.forEach((row, place) => list.children[place] === row || list.insertBefore(row, list.children[place] ?? null));
+  rows.forEach(
+    (row, place) =>
+      list.children[place] === row || list.insertBefore(row, list.children[place] ?? null),
+  );
 }
 
 function drawQuestion(screen) {
@@ -71,16 +98,29 @@ function drawQuestion(screen) {
   if (!pair) return;
   const shown = pairLinks(editor);
   const option = (key, command, current, ...words) =>
-    button(screen, command, { class: current ? "current" : null }, key && h("kbd", {}, key), h("span", {}, words), current && h("kbd", {}, "Enter"));
+    button(
+      screen,
+      command,
+      { class: current ? "current" : null },
+      key && h("kbd", {}, key),
+      h("span", {}, words),
+      current && h("kbd", {}, "Enter"),
+    );
   const answers = pairChoices(editor).map((choice, place) => {
     const run = (now) => answer(now, pairChoices(now.editor)[place]);
     const current = shown.some((link) => rules.same(link, choice));
-    return option(digitFor(place), { run }, current, choice.label, h("small", {}, endsOf(editor, choice)));
+    return option(
+      digitFor(place),
+      { run, ends: true },
+      current,
+      choice.label,
+      h("small", {}, endsOf(editor, choice)),
+    );
   });
   refill(byId("question"), [
     h("h2", {}, `Does ${quoted(editor, pair[0])} go with ${quoted(editor, pair[1])}?`),
     answers,
-    option(keyCaption("n", rules), { run: COMMANDS.no.run }, !shown.length, "No link"),
+    option(keyCaption("n", rules), { run: COMMANDS.no.run, ends: true }, !shown.length, "No link"),
   ]);
 }
 
@@ -90,7 +130,11 @@ export function drawPanels(screen) {
   drawLinks(screen);
   drawQuestion(screen);
   const item = editor.entity ?? editor.link;
-  byId("spoken").textContent = item ? describe(editor, item) : editor.span ? brief(editor.sheet.text.slice(...editor.span), 200) : "";
+  byId("spoken").textContent = item
+    ? describe(editor, item)
+    : editor.span
+      ? brief(editor.sheet.text.slice(...editor.span), 200)
+      : "";
 }
 
 export function revealLink() {

@@ -8,7 +8,8 @@ const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase(
 
 function matching(options, query) {
   const words = fold(query).split(/\s+/).filter(Boolean);
-  const rank = ({ name }) => (fold(name) === words.join(" ") ? 0 : fold(name).startsWith(words[0] ?? "") ? 1 : 2);
+  const rank = ({ name }) =>
+    fold(name) === words.join(" ") ? 0 : fold(name).startsWith(words[0] ?? "") ? 1 : 2;
   return options
     .filter(({ name }) => words.every((word) => fold(name).includes(word)))
     .sort((a, b) => rank(a) - rank(b));
@@ -20,11 +21,23 @@ export function pick(title, options) {
     let [shown, current] = [options, 0];
     const list = h("ul", { role: "listbox", id: "options" });
     const row = ({ name, value, detail, colour, key }, place) =>
-      h("li", { role: "option", id: `option-${place}`, "aria-selected": `${place === current}`, onclick: () => close(value) },
+      h(
+        "li",
+        {
+          role: "option",
+          id: `option-${place}`,
+          "aria-selected": `${place === current}`,
+          onclick: () => close(value),
+        },
         colour && h("i", { class: "swatch", style: { "--colour": colour } }),
-        h("span", {}, name), h("small", {}, detail), key && h("kbd", {}, key));
+        h("span", {}, name),
+        h("small", {}, detail),
+        key && h("kbd", {}, key),
+      );
     const draw = () => {
-      list.replaceChildren(...(shown.length ? shown.map(row) : [h("li", { class: "muted" }, "Nothing matches.")]));
+      list.replaceChildren(
+        ...(shown.length ? shown.map(row) : [h("li", { class: "muted" }, "Nothing matches.")]),
+      );
       input.setAttribute("aria-activedescendant", `option-${current}`);
       list.children[current].scrollIntoView({ block: "nearest" });
     };
@@ -35,7 +48,8 @@ export function pick(title, options) {
     const onkeydown = (event) => {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       const keyed = !input.value && options.find(({ key }) => key && key === digitOf(event));
-      const chosen = event.key === "Enter" && !event.repeat && !event.isComposing ? shown[current] : keyed;
+      const chosen =
+        event.key === "Enter" && !event.repeat && !event.isComposing ? shown[current] : keyed;
       if (step || chosen) event.preventDefault();
       if (chosen) close(chosen.value);
       else if (step && shown.length) {
@@ -44,8 +58,14 @@ export function pick(title, options) {
       }
     };
     const input = h("input", {
-      role: "combobox", "aria-controls": "options", "aria-label": title, placeholder: "Type to filter",
-      autocomplete: "off", autofocus: true, oninput, onkeydown,
+      role: "combobox",
+      "aria-controls": "options",
+      "aria-label": title,
+      placeholder: "Type to filter",
+      autocomplete: "off",
+      autofocus: true,
+      oninput,
+      onkeydown,
     });
     draw();
     return [h("h2", {}, title), input, list];

@@ -39,7 +39,9 @@ function wrap(text, [start, end], { width, widthOf, whole }) {
   for (const { 0: word, index } of text.slice(start, end).matchAll(/[^ \t]+ ?|[ \t]/g)) {
     const at = start + index;
     if (widthOf(word) <= width / 2) place(at, widthOf(word));
-    else for (const span of graphemes(text, [at, at + word.length])) place(span[0], widthOf(text.slice(...span)));
+    else
+      for (const span of graphemes(text, [at, at + word.length]))
+        place(span[0], widthOf(text.slice(...span)));
   }
   return starts;
 }
@@ -47,7 +49,8 @@ function wrap(text, [start, end], { width, widthOf, whole }) {
 function section(text, [from, to], kind, width, whole) {
   const { size, spacing } = TYPE[kind];
   const plain = ruler(`${size}px`);
-  const widthOf = (word) => (word === "\t" ? TAB_SIZE : plain(word) + spacing * (word.split(/[ \xa0]/).length - 1));
+  const widthOf = (word) =>
+    word === "\t" ? TAB_SIZE : plain(word) + spacing * (word.split(/[ \xa0]/).length - 1);
   const rows = [];
   for (const { 0: all, 1: line, index } of text.slice(from, to).matchAll(LINE)) {
     if (!all) break;
@@ -83,8 +86,14 @@ export class Rows {
     container.style.lineHeight = `${LINE_HEIGHT}px`;
     container.style.tabSize = `${TAB_SIZE}px`;
     // What is left of the task's last line goes with it, or it would show as an empty row.
-    const end = range[1] + (/[\n\r]/.test(text[range[1] - 1]) ? 0 : text.slice(range[1]).match(/^ *(\r?\n)?/)[0].length);
-    const parts = [[[0, range[0]], "context"], [[range[0], end], "task"], [[end, text.length], "context"]];
+    const end =
+      range[1] +
+      (/[\n\r]/.test(text[range[1] - 1]) ? 0 : text.slice(range[1]).match(/^ *(\r?\n)?/)[0].length);
+    const parts = [
+      [[0, range[0]], "context"],
+      [[range[0], end], "task"],
+      [[end, text.length], "context"],
+    ];
     const whole = merge(spans);
     this.list = parts.flatMap(([span, kind]) => section(text, span, kind, this.width, whole));
     const elements = new DocumentFragment();
@@ -103,7 +112,10 @@ export class Rows {
     this.#range.setStart(row.element.firstChild, start - row.start);
     this.#range.setEnd(row.element.firstChild, end - row.start);
     const { left } = this.#container.getBoundingClientRect();
-    const boxes = Array.from(this.#range.getClientRects(), (box) => [box.left - left, box.right - left]);
+    const boxes = Array.from(this.#range.getClientRects(), (box) => [
+      box.left - left,
+      box.right - left,
+    ]);
     return merge(boxes, 1);
   }
 

@@ -13,7 +13,12 @@ export class Rules {
     this.#labels = new Map(this.entities.map((label) => [label.name, label]));
     this.#symmetric = new Set(this.relations.filter((r) => r.symmetric).map((r) => r.name));
     for (const { name, arguments: pairs, symmetric } of this.relations) {
-      for (const pair of symmetric ? pairs.flatMap(([a, b]) => [[a, b], [b, a]]) : pairs) {
+      for (const pair of symmetric
+        ? pairs.flatMap(([a, b]) => [
+            [a, b],
+            [b, a],
+          ])
+        : pairs) {
         const key = pair.join("\n");
         this.#types.set(key, new Set(this.#types.get(key)).add(name));
       }
@@ -47,6 +52,8 @@ export class Rules {
   attributeChoices(label) {
     return this.attributes
       .filter(({ labels }) => !labels.length || labels.includes(label))
-      .flatMap(({ name, values }) => (values.length ? values : ["true"]).map((value) => ({ name, value })));
+      .flatMap(({ name, values }) =>
+        (values.length ? values : ["true"]).map((value) => ({ name, value })),
+      );
   }
 }

@@ -2,12 +2,13 @@
 // someone else's work unasked.
 
 import { api } from "../shared/api.js";
-import { alike, combine, restrict } from "./compare.js";
+import { alike, combine, onlyIn, restrict } from "./compare.js";
 import { chooseVersion } from "./conflict.js";
 import { Draft } from "./drafts.js";
 import { explain, say, showSaving } from "./messages.js";
 import { Rules } from "./rules.js";
 import { takeSeconds } from "./timing.js";
+import { brief, describe } from "./wording.js";
 
 const RETRY_MS = 1500;
 const REFUSALS = [400, 404, 413, 422];
@@ -49,10 +50,12 @@ export class Saver {
     const editor = this.#editor;
     const stored = this.#base;
     if (alike(draft.markup, stored, editor.rules)) return this.#draft.clear();
-    const ours = [draft.base, ...draft.unanswered].some((known) => alike(known, stored, editor.rules));
+    const ours = [draft.base, ...draft.unanswered].some((known) =>
+      alike(known, stored, editor.rules),
+    );
     if (ours) say("An edit that had not been saved is back.");
     const markup = ours ? draft.markup : await this.#choose(draft.base, draft.markup, stored);
-    editor.apply(restrict(markup, editor.rules), null);
+    editor.apply(this.#fitted(markup), null);
   }
 
   /** Save, and tell whether the task can now be left. */
@@ -60,10 +63,12 @@ export class Saver {
     return this.#inTurn(async () => !this.unsaved || ((await this.#send({})) && !this.unsaved));
   }
 
-  /** Confirm, skip or flag, with the markup as the person saw it. Tells whether that was done. */
-  finish(action, comment, markup) {
+  /** Confirm, skip or flag. Tells whether that was done. */
+  finish(action, comment) {
+    const seen = this.#editor.markup;
     return this.#inTurn(async () => {
-      if (markup.relations.length !== this.#editor.markup.relations.length) this.#editor.amend(() => markup);
+      // An earlier save met a conflict or a refusal, so this is no longer what the person saw.
+      if (this.#editor.markup !== seen) return false;
       showSaving("saving", this.#trouble);
       const done = await this.#send({ action, comment });
       if (done) this.close();
@@ -156,23 +161,43 @@ export class Saver {
       editor.rules = new Rules(await api("GET", "/project"));
       editor.dispatchEvent(new Event("move"));
     }
-    const [base, theirs] = [this.#base, { ...editor.wire.read(sheet), rejected: editor.markup.rejected }];
+    const [base, theirs] = [
+      this.#base,
+      { ...editor.wire.read(sheet), rejected: editor.markup.rejected },
+    ];
     if ([base, ...this.#unanswered].some((known) => alike(known, theirs, editor.rules))) {
       this.#agree(theirs, sheet.revision);
       // Confirming vouches for every label, and the person has not looked for the new ones.
-      if (relabelled) say("The labels were changed in Set up. Check this again before you confirm it.");
+      if (relabelled)
+        say("The labels were changed in Set up. Check this again before you confirm it.");
       if (relabelled) this.#soon(0);
       return !relabelled;
     }
     showSaving("unsaved");
     const chosen = await this.#choose(base, editor.markup, theirs);
     this.#agree(theirs, sheet.revision);
-    editor.apply(restrict(chosen, editor.rules), null);
+    editor.apply(this.#fitted(chosen), null);
     return false;
   }
 
+  #fitted(markup) {
+    const { rules } = this.#editor;
+    const fitted = restrict(markup, rules);
+    const lost = onlyIn(markup, fitted, rules).map(({ item }) =>
+      describe(this.#editor, item, markup),
+    );
+    if (lost.length)
+      say(`Left out, because a label was renamed or retired: ${brief(lost.join("; "), 300)}`);
+    return fitted;
+  }
+
   async #choose(base, mine, theirs) {
-    const both = combine(base, mine, theirs, this.#editor.rules);
+    const { rules } = this.#editor;
+    if (alike(base, mine, rules)) {
+      say("This note was changed somewhere else, and now shows those changes. Please look again.");
+      return theirs;
+    }
+    const both = combine(base, mine, theirs, rules);
     return { mine, theirs, both }[await chooseVersion(this.#editor, mine, theirs)];
   }
 }

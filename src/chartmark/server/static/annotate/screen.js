@@ -25,7 +25,11 @@ export class Screen {
       action();
       this.draw();
     };
-    byId("scroller").addEventListener("scroll", ifShown(() => this.view.scrolled()), { passive: true });
+    byId("scroller").addEventListener(
+      "scroll",
+      ifShown(() => this.view.scrolled()),
+      { passive: true },
+    );
     new ResizeObserver(ifShown(() => this.view.refit())).observe(byId("scroller"));
   }
 
@@ -36,6 +40,8 @@ export class Screen {
   /** Run a command for a key or the mouse, unless that was pressed before this task was shown. */
   perform(event, command) {
     if (!this.accepts(event) || (command.keys && !applies(command, this))) return;
+    // The second half of a double click would end the next task too.
+    if (command.ends && event.detail > 1) return;
     const { editor } = this;
     const before = editor?.focus;
     [this.inputAt, this.#performing, this.#edited] = [event.timeStamp, true, false];
@@ -96,7 +102,8 @@ export class Screen {
     byId("empty").hidden = !card;
     byId("empty").replaceChildren(card ?? "");
     byId("main").dataset.queue = this.tasks.queue;
-    for (const tab of byId("queues").children) tab.setAttribute("aria-selected", tab.dataset.queue === this.tasks.queue);
+    for (const tab of byId("queues").children)
+      tab.setAttribute("aria-selected", tab.dataset.queue === this.tasks.queue);
   }
 
   setBusy(busy) {

@@ -33,19 +33,21 @@ export class Tasks {
   start() {
     const query = new URLSearchParams(location.search);
     if (QUEUES.includes(query.get("queue"))) this.queue = query.get("queue");
-    return this.#busy(() => this.#open("open", 0, async () => {
-      await this.#loadProject();
-      if (query.has("task")) return this.#task(query.get("task"));
-      if (query.has("note")) return api("POST", "/tasks/note", { note: query.get("note") });
-      return (await this.#interrupted()) ?? this.#next();
-    }));
+    return this.#busy(() =>
+      this.#open("open", 0, async () => {
+        await this.#loadProject();
+        if (query.has("task")) return this.#task(query.get("task"));
+        if (query.has("note")) return api("POST", "/tasks/note", { note: query.get("note") });
+        return (await this.#interrupted()) ?? this.#next();
+      }),
+    );
   }
 
   finish(action, comment) {
-    const { editor, inputAt } = this.#screen;
-    const seen = this.#advice.seen(editor.markup);
+    const { inputAt } = this.#screen;
+    this.#advice.dropUnseen(inputAt);
     return this.#busy(async () => {
-      if (!(await this.#saver.finish(action, comment, seen))) return;
+      if (!(await this.#saver.finish(action, comment))) return;
       this.#trail = null;
       await this.#open("next", inputAt, () => this.#next());
     });
@@ -65,8 +67,12 @@ export class Tasks {
   back() {
     return this.#leave(async () => {
       if (!this.#trail) {
-        const recent = (await api("GET", "/tasks/recent?limit=200")).filter(({ unit }) => unit === this.queue);
-        this.#trail = recent.slice(recent.findIndex(({ task }) => task === this.#screen.editor?.sheet.task) + 1);
+        const recent = (await api("GET", "/tasks/recent?limit=200")).filter(
+          ({ unit }) => unit === this.queue,
+        );
+        this.#trail = recent.slice(
+          recent.findIndex(({ task }) => task === this.#screen.editor?.sheet.task) + 1,
+        );
       }
       if (!this.#trail.length) return say("There is nothing earlier in this queue.");
       const { task } = this.#trail.shift();
@@ -129,7 +135,9 @@ export class Tasks {
       if (sheet?.schema_revision !== this.rules.revision) await this.#loadProject();
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      return this.#screen.showInstead(failure(error, () => this.#busy(() => this.#open(name, performance.now(), fetchSheet))));
+      return this.#screen.showInstead(
+        failure(error, () => this.#busy(() => this.#open(name, performance.now(), fetchSheet))),
+      );
     }
     if (!sheet) return this.#screen.showInstead(nothingToDo(this.project, this.rules, this.queue));
     this.queue = sheet.unit;

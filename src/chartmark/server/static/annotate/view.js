@@ -36,7 +36,8 @@ export class View {
     this.#readTo = 0;
     this.#wrap();
     this.#scrollTo(this.#band[0] - this.#landing);
-    if (editor.pair) this.#revealRows(editor.pair.map((entity) => this.rows.rowOf(entity.fragments[0][0])));
+    if (editor.pair)
+      this.#revealRows(editor.pair.map((entity) => this.rows.rowOf(entity.fragments[0][0])));
   }
 
   get #landing() {
@@ -48,7 +49,12 @@ export class View {
     this.#height = this.#scroller.clientHeight;
     // A passage at the very start of its note lands where any other does.
     byId("rows").style.paddingTop = `${this.#landing}px`;
-    this.rows = new Rows(byId("rows"), sheet.text, range, markup.entities.flatMap((e) => e.fragments));
+    this.rows = new Rows(
+      byId("rows"),
+      sheet.text,
+      range,
+      markup.entities.flatMap((e) => e.fragments),
+    );
     this.#space();
   }
 
@@ -67,7 +73,10 @@ export class View {
     const { markup, sheet, rules } = this.#editor;
     this.#layout = layOut(markup, this.rows);
     this.#laidOut = markup;
-    const spare = headroom({ tags: 1, arcs: sheet.unit !== "note" && rules.relations.length ? 1 : 0 });
+    const spare = headroom({
+      tags: 1,
+      arcs: sheet.unit !== "note" && rules.relations.length ? 1 : 0,
+    });
     let [y, previous] = [this.#landing, null];
     this.#band = [y, y];
     for (const row of this.rows.list) {
@@ -83,7 +92,10 @@ export class View {
       if (row.task) this.#band[1] = y + GAP / 2 + 2;
       previous = row;
     }
-    Object.assign(byId("band").style, { top: `${this.#band[0]}px`, height: `${this.#band[1] - this.#band[0]}px` });
+    Object.assign(byId("band").style, {
+      top: `${this.#band[0]}px`,
+      height: `${this.#band[1] - this.#band[0]}px`,
+    });
   }
 
   /** Lay out again if the markup changed, holding still the row that is being worked on. */
@@ -148,7 +160,8 @@ export class View {
     const { marks, arcs, lanes } = this.#layout;
     const { rules, mode, entity, span } = editor;
     const window = [this.#top - this.#height / 2, this.#top + this.#height * 1.5];
-    const near = (a, b) => overlap(window, [Math.min(a.y - a.room, b.y - b.room), Math.max(a.y, b.y) + LINE_HEIGHT]);
+    const near = (a, b) =>
+      overlap(window, [Math.min(a.y - a.room, b.y - b.room), Math.max(a.y, b.y) + LINE_HEIGHT]);
     const list = [];
     for (const mark of marks.values()) {
       if (!near(mark.boxes[0].row, mark.boxes.at(-1).row)) continue;
@@ -161,9 +174,13 @@ export class View {
     if (entity && !mode) list.push(...shapes.gripShapes(marks.get(entity.id)));
     if (this.thread) list.push(shapes.threadShape(...this.thread.line));
     this.letters = mode?.linking ? letters(editor, this.onScreen) : null;
-    for (const [id, letter] of this.letters ?? []) if (letter) list.push(shapes.letterShape(marks.get(id), letter));
+    for (const [id, letter] of this.letters ?? [])
+      if (letter) list.push(shapes.letterShape(marks.get(id), letter, lanes));
     this.#drawing.show(list, this.#classes());
-    const lowest = this.rows.list[firstIndex(this.rows.list, (row) => row.y + LINE_HEIGHT > this.#top + this.#height) - 1];
+    const lowest =
+      this.rows.list[
+        firstIndex(this.rows.list, (row) => row.y + LINE_HEIGHT > this.#top + this.#height) - 1
+      ];
     this.#readTo = Math.max(this.#readTo, lowest?.end ?? 0);
   }
 
@@ -171,14 +188,17 @@ export class View {
     const editor = this.#editor;
     const { markup, focus, mode, pair, rules } = editor;
     const lit = new Set(pair?.map((entity) => entity.id));
-    for (const item of [find(markup, this.hovered), editor.link]) if (item) lit.add(item.id).add(item.head).add(item.tail);
+    for (const item of [find(markup, this.hovered), editor.link])
+      if (item) lit.add(item.id).add(item.head).add(item.tail);
     const from = find(markup, this.thread?.from);
     const active = (id) => id === this.hovered || id === focus?.id;
     const dimmed = (item) => {
       if (item.id === focus?.id || item === from) return false;
       if (from) return item.head || !rules.canLink(from, item);
       if (this.letters) return !this.letters.has(item.id);
-      return pair && !focus && !(item.head ? joins(item, pair[0].id, pair[1].id) : pair.includes(item));
+      return (
+        pair && !focus && !(item.head ? joins(item, pair[0].id, pair[1].id) : pair.includes(item))
+      );
     };
     return ({ item }) => {
       if (!item) return "";
@@ -188,7 +208,9 @@ export class View {
         (item.id === focus?.id || item.id === mode?.partOf) && "focus",
         (lit.has(item.id) || (item.head && (active(item.head) || active(item.tail)))) && "lit",
         dimmed(item) ? "dim" : !this.letters && !ends.some(editor.inTask) && "away",
-      ].filter(Boolean).join(" ");
+      ]
+        .filter(Boolean)
+        .join(" ");
     };
   }
 }

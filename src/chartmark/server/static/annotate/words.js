@@ -9,7 +9,9 @@ const WORD = new RegExp(
     /(?:(?!\p{sc=Han}|\p{sc=Hiragana})\p{L}[\p{M}\u00ad\u200c\u200d]*)+/u,
     /\p{N}+(?:[.,]\p{N}+)?\p{M}*/u,
     /\p{RI}{2}|\S(?:[\p{M}\p{Emoji_Modifier}]|\u200d\S)*/u,
-  ].map((part) => part.source).join("|"),
+  ]
+    .map((part) => part.source)
+    .join("|"),
   "gu",
 );
 const segmenter = new Intl.Segmenter();
