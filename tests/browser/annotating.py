@@ -22,7 +22,8 @@ SCHEMA = Schema(
 )
 
 _BOX_OF_WORDS = """words => {
-  const row = [...document.querySelectorAll("#rows > div")].find(r => r.textContent.includes(words));
+  const rows = [...document.querySelectorAll("#rows > div")];
+  const row = rows.find(row => row.textContent.includes(words));
   const range = new Range(), start = row.textContent.indexOf(words);
   range.setStart(row.firstChild, start);
   range.setEnd(row.firstChild, start + words.length);

@@ -200,7 +200,7 @@ def test_a_note_without_words_takes_any_key(show, text):
 
 
 def test_labels_cover_neither_text_nor_each_other(show):
-    line = "[[IV|Site] [K|Drug]|Drug] [2|Dose] [g|Dose] gave [an [itch|Sign]|Sign] and so on at length, "
+    line = "[[IV|Site] [K|Drug]|Drug] [2|Dose] [g|Dose] gave [an [itch|Sign]|Sign] and so on, "
     links = [("dose", 3, 1), ("dose", 4, 2), ("causes", 1, 5), ("treats", 1, 13), ("dose", 3, 36)]
     screen = show(line * 6, *links)
     boxes = screen.page.evaluate("""() => [...document.querySelectorAll(

@@ -107,8 +107,8 @@ export function drawControls(screen) {
 
 function popoverButtons(screen) {
   const { span, link, rules } = screen.editor;
-  if (link) return offered(screen, "pickType flip remove");
-  if (!span) return offered(screen, "link label attribute part remove");
+  if (link) return offered(screen, "pickType flip keep remove");
+  if (!span) return offered(screen, "link label attribute part keep remove");
   const more =
     rules.entities.length > POPOVER_LABELS && button(screen, COMMANDS.label, {}, "More…");
   return [rules.entities.slice(0, POPOVER_LABELS).map((label) => labelButton(screen, label)), more];

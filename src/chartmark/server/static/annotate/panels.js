@@ -1,7 +1,7 @@
 // What surrounds the note: why it is asked, the labels, the list of links, and a pair's answers.
 
 import { byId, h } from "../shared/dom.js";
-import { answer, COMMANDS, digitFor, pairChoices } from "./commands.js";
+import { answer, asksPair, COMMANDS, digitFor, pairChoices } from "./commands.js";
 import { button, labelButton, refill } from "./controls.js";
 import { pairLinks, remove } from "./edits.js";
 import { keyCaption } from "./keyboard.js";
@@ -42,6 +42,8 @@ function drawLabels(screen) {
   if (labelled !== rules)
     byId("labels").replaceChildren(...rules.entities.map((label) => labelButton(screen, label)));
   labelled = rules;
+  // The digits give answers then, not labels.
+  byId("labels").parentElement.hidden = Boolean(asksPair(screen.editor));
 }
 
 function linkRow(screen, link) {

@@ -7,9 +7,10 @@ import { chooseVersion } from "./conflict.js";
 import { Draft } from "./drafts.js";
 import { explain, say, showSaving } from "./messages.js";
 import { Rules } from "./rules.js";
-import { takeSeconds } from "./timing.js";
+import { afterPaint, takeSeconds } from "./timing.js";
 import { brief, describe } from "./wording.js";
 
+const PAINT_MS = 200;
 const RETRY_MS = 1500;
 const REFUSALS = [400, 404, 413, 422];
 
@@ -33,8 +34,9 @@ export class Saver {
     this.#base = editor.markup = { ...editor.markup, rejected: this.#draft.rejected };
     editor.addEventListener("edit", () => {
       this.#report();
-      this.#soon(0);
-      setTimeout(() => this.#keep());
+      // Drawing comes first. The timer is for a hidden tab, which is never painted.
+      this.#soon(PAINT_MS);
+      afterPaint(() => this.#soon(0));
     });
     this.#report();
   }
@@ -89,13 +91,19 @@ export class Saver {
 
   #soon(delay) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.leave(), delay);
+    this.#timer = setTimeout(() => {
+      if (this.#closed) return;
+      // While a request is out, this edit waits its turn, and must outlast a reload meanwhile.
+      if (this.#unanswered.length) this.#keep();
+      this.leave();
+    }, delay);
   }
 
   #keep() {
     const { markup } = this.#editor;
+    const unanswered = this.#unanswered.filter((sent) => sent !== markup);
     this.#draft.rejected = markup.rejected;
-    if (this.unsaved) this.#draft.write({ markup, base: this.#base, unanswered: this.#unanswered });
+    if (this.unsaved) this.#draft.write({ markup, base: this.#base, unanswered });
     else this.#draft.clear();
   }
 
@@ -108,6 +116,7 @@ export class Saver {
     const { markup } = editor;
     this.#seconds = Math.min(this.#seconds + takeSeconds(), 86_400);
     this.#unanswered = [...new Set([...this.#unanswered, markup])].slice(-5);
+    this.#keep();
     try {
       const { revision } = await api("PUT", `/tasks/${editor.sheet.task}`, {
         ...editor.wire.write(markup),

@@ -149,6 +149,8 @@ export class Tasks {
     takeSeconds();
     await new Promise(afterPaint);
     measure(name, since);
+    // Splitting a long note into words now spares the first key that wait.
+    setTimeout(() => editor.words.after(0));
     await this.#saver.restore();
   }
 }
