@@ -119,6 +119,13 @@ def test_relabelling_removes_only_the_links_that_no_longer_fit(show):
     expect(screen.page.locator("#message")).to_contain_text("Removed a link")
 
 
+def test_relabelling_never_guesses_another_meaning_for_a_link(show):
+    screen = show(SUGGESTED, ("treats", 0, 2))
+    screen.press("Tab 3")
+
+    assert not [item for item in screen.stored() if ">" in item]
+
+
 def test_the_mouse_marks_resizes_links_and_removes(show):
     screen = show("Took folic acid 5 mg daily for sore gums")
     page = screen.page

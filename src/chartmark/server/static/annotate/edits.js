@@ -26,7 +26,7 @@ export function applyLabel(editor, label) {
 function relabel(editor, entity, label) {
   const markup = marks.relabel(editor.markup, entity, label, editor.rules);
   const lost = editor.markup.relations.length - markup.relations.length;
-  if (lost) say(`Removed ${lost === 1 ? "a link" : `${lost} links`} that ${label} cannot have.`);
+  if (lost) say(`Removed ${lost === 1 ? "a link" : `${lost} links`} that did not fit ${label}.`);
   editor.reshape(markup, entity.id);
 }
 

@@ -63,7 +63,7 @@ export function distinct(links) {
   return [...new Map(ownLast.map((link) => [link.id, link])).values()];
 }
 
-/** A link that no longer fits takes a type that does, and goes if there is none. */
+/** A link that no longer fits goes, unless its type follows from the labels before and after. */
 export function relabel(markup, entity, label, rules) {
   if (label === entity.label) return putEntity(markup, entity);
   const allowed = new Set(rules.attributeChoices(label).map(({ name }) => name));
@@ -75,7 +75,8 @@ export function relabel(markup, entity, label, rules) {
       ...ends(markup, link).map((e) => (e === entity ? changed : e)),
     );
     if (choices.some((choice) => rules.same(choice, link))) return [link];
-    return choices.length ? [makeLink({ ...link, ...choices[0] })] : [];
+    const forced = choices.length === 1 && rules.linkChoices(...ends(markup, link)).length === 1;
+    return forced ? [makeLink({ ...link, ...choices[0] })] : [];
   });
   return putEntity({ ...markup, relations: distinct(relations) }, changed);
 }
