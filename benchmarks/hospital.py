@@ -68,4 +68,5 @@ def dense_note() -> Document:
     linked = {end for r in note.relations[:500] for end in (r.head, r.tail)}
     others = [entity for entity in note.entities if entity not in linked]
     entities = (*linked, *random.Random(0).sample(others, 1000 - len(linked)))
-    return replace(note, entities=entities, relations=note.relations[:500], split="train")
+    note = replace(note, entities=entities, relations=note.relations[:500], split="train")
+    return note.confirmed()  # Otherwise suggestions would double the counts.

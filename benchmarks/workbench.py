@@ -67,9 +67,10 @@ def _measures(page: Page, name: str) -> list[float]:
 
 
 def _press(page: Page, keys: list[str], measure: str) -> None:
-    """Press keys, and wait until the page has timed one more of these."""
+    """Press keys at a quick typist's pace, and wait until the page has timed one more of these."""
     before = len(_measures(page, measure))
     for key in keys:
+        page.wait_for_timeout(150)
         page.keyboard.press(key)
     while len(_measures(page, measure)) == before:
         page.wait_for_timeout(20)
@@ -89,11 +90,10 @@ def _in_browser(server: Server) -> Iterator[tuple[str, ...]]:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.goto(server.url)
-        page.wait_for_selector("main[data-task]")
+        page.wait_for_selector("main[data-task][aria-busy=false]")
         for _ in range(PASSAGES):
             _edit(page)
-            page.wait_for_timeout(400)
-            _press(page, ["Enter"], "next")
+            _press(page, ["Shift+Enter"], "next")
         yield "Edit drawn, 95th percentile", slowest("edit"), "50 ms"
         yield "Confirm to next passage shown, 95th percentile", slowest("next"), "150 ms"
         started = time.perf_counter()

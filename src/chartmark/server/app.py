@@ -34,6 +34,8 @@ def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
         # The interactive pages load scripts from the internet.
         docs_url=None,
         redoc_url=None,
+        # A computer's own OpenTelemetry settings would send search words and errors off it.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
         lifespan=_lifespan,
     )
@@ -41,7 +43,7 @@ def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
     for module in (annotating, setup, uploads, overview):
         app.include_router(module.router, prefix="/api")
     app.include_router(pages.router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.mount(pages.STATIC, StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (
         ChartmarkError,
         OSError,

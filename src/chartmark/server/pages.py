@@ -1,5 +1,6 @@
 """The pages. They hold no notes: each one's script fetches what it shows."""
 
+import time
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request
@@ -11,6 +12,9 @@ from chartmark.server.routes import Bench
 
 router = APIRouter(include_in_schema=False)
 _templates = Jinja2Templates(Path(__file__).parent / "templates")
+
+STATIC = f"/static/{time.time_ns():x}"
+"""New for each run, so that browsers can keep scripts without ever using an old one."""
 
 _PAGES = {"annotate": "Annotate", "search": "Find", "dashboard": "Dashboard", "setup": "Set up"}
 
@@ -26,5 +30,5 @@ def home(bench: Bench) -> Response:
 async def show(request: Request, bench: Bench, page: str) -> Response:
     if page not in _PAGES:
         raise HTTPException(404)
-    context = {"page": page, "pages": _PAGES, "project": bench.store.path.stem}
+    context = {"page": page, "pages": _PAGES, "static": STATIC, "project": bench.store.path.stem}
     return _templates.TemplateResponse(request, f"{page}.html", context)

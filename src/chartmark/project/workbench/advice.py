@@ -1,9 +1,12 @@
 """Suggestions for a task, from whichever model is newest."""
 
 import threading
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 
-from chartmark.core import Document, Entity, Relation
+from chartmark.core import Document, Entity, Relation, merge_spans
 from chartmark.core.errors import safe_message
 from chartmark.metrics.coverage import Coverage
 from chartmark.models import Pipeline
@@ -80,8 +83,8 @@ class Adviser:
         known = {entity.key: entity for entity in work.entities}
         known |= {
             e.key: replace(e, score=e.score or 1.0)
-            for e in entities
-            if e.label in schema.entity_labels and not (settled.entity(e.key) or _marked(e, work))
+            for e in _unmarked(entities, work)
+            if e.label in schema.entity_labels and not settled.entity(e.key)
         }
         shown = replace(work, entities=tuple(known.values()))
         if imported and imported.relations:
@@ -131,13 +134,18 @@ def _within(note: Document, question: Question) -> Document:
     return replace(inside, reviewed=(), judgements=(), predicted=None)
 
 
-def _marked(entity: Entity, work: Document) -> bool:
-    """Whether a person has marked these words already, under any label or with other edges."""
-    return any(
-        own.fragments == entity.fragments
-        or (own.label == entity.label and own.start < entity.end and entity.start < own.end)
-        for own in work.entities
-    )
+def _unmarked(entities: list[Entity], work: Document) -> Iterator[Entity]:
+    """Those that a person has not marked already, under any label or with other edges."""
+    exact = {own.fragments for own in work.entities}
+    marked = {
+        label: merge_spans((own.start, own.end) for own in work.entities if own.label == label)
+        for label in {entity.label for entity in entities}
+    }
+    for entity in entities:
+        spans = marked[entity.label]
+        after = bisect_right(spans, entity.start, key=itemgetter(1))
+        if entity.fragments not in exact and (after == len(spans) or spans[after][0] >= entity.end):
+            yield entity
 
 
 def _doubt(note: Document, spans: list[Entity], links: list[Relation]) -> str:

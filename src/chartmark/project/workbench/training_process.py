@@ -108,7 +108,7 @@ def _train(project: Path) -> None:
 def main() -> None:
     """The trainer's process. Its arguments are the project and the server's process id."""
     with suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
     threading.Thread(target=_leave_with, args=(int(sys.argv[2]),), daemon=True).start()
     try:
         _train(Path(sys.argv[1]))

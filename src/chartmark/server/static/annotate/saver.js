@@ -26,6 +26,7 @@ export class Saver {
   #seconds = 0;
   #trouble = "";
   #closed = false;
+  #listening = new AbortController();
 
   constructor(editor, project) {
     this.#editor = editor;
@@ -38,6 +39,12 @@ export class Saver {
       this.#soon(PAINT_MS);
       afterPaint(() => this.#soon(0));
     });
+    // Writing a long note's draft takes longer than drawing an edit, so it is left until a save
+    // fails or the page is hidden or closed.
+    const { signal } = this.#listening;
+    const keepUnsaved = () => this.unsaved && this.#keep();
+    document.addEventListener("visibilitychange", keepUnsaved, { signal });
+    window.addEventListener("pagehide", keepUnsaved, { signal });
     this.#report();
   }
 
@@ -80,6 +87,7 @@ export class Saver {
 
   close() {
     this.#closed = true;
+    this.#listening.abort();
     clearTimeout(this.#timer);
   }
 
@@ -92,10 +100,7 @@ export class Saver {
   #soon(delay) {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      if (this.#closed) return;
-      // While a request is out, this edit waits its turn, and must outlast a reload meanwhile.
-      if (this.#unanswered.length) this.#keep();
-      this.leave();
+      if (!this.#closed) this.leave();
     }, delay);
   }
 
@@ -116,7 +121,6 @@ export class Saver {
     const { markup } = editor;
     this.#seconds = Math.min(this.#seconds + takeSeconds(), 86_400);
     this.#unanswered = [...new Set([...this.#unanswered, markup])].slice(-5);
-    this.#keep();
     try {
       const { revision } = await api("PUT", `/tasks/${editor.sheet.task}`, {
         ...editor.wire.write(markup),
@@ -131,7 +135,7 @@ export class Saver {
     } catch (error) {
       return await this.#recover(error, markup, ending);
     } finally {
-      this.#keep();
+      if (this.#trouble || !this.unsaved) this.#keep();
       this.#report();
     }
   }
@@ -142,6 +146,7 @@ export class Saver {
 
   async #recover(error, sent, ending) {
     if (error.current) {
+      this.#keep();
       this.#unanswered = this.#unanswered.filter((markup) => markup !== sent);
       try {
         return (await this.#reconcile(error.current)) && (await this.#send(ending));
