@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from chartmark.cli import corpus, learning, projects, terms
+from chartmark.cli import corpus, extracting, learning, projects, terms
 from chartmark.core import ChartmarkError, UsageError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
-for module in (projects, corpus, learning, terms):
+for module in (projects, corpus, learning, extracting, terms):
     app.add_typer(module.app)
 
 

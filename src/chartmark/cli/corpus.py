@@ -8,16 +8,16 @@ from typer import Argument, Option
 
 import chartmark
 from chartmark.cli import output
+from chartmark.cli.groups import with_options
 from chartmark.cli.parameters import (
     AsJson,
-    Encoding,
-    From,
     Overwrite,
     SchemaName,
     Source,
     SourceLanguage,
-    Tags,
 )
+from chartmark.cli.reading import reading_options
+from chartmark.cli.writing import writing_options
 from chartmark.core import LossReport
 
 if TYPE_CHECKING:
@@ -27,15 +27,16 @@ app = typer.Typer()
 
 
 @app.command()
+@with_options(reading=reading_options, writing=writing_options)
 def convert(
     source: Source,
     dest: Annotated[Path, Argument(help="The file or folder to create.", show_default=False)],
     to: Annotated[str, Option(help="The format to write, such as jsonl, brat or conll.")],
-    tags: Tags = "iob2",
     schema: SchemaName = None,
-    format: From = None,
-    encoding: Encoding = "utf-8",
     overwrite: Overwrite = False,
+    *,
+    reading: "chartmark.ReadOptions",
+    writing: "chartmark.WriteOptions",
 ) -> None:
     """Write notes and annotations in another format."""
     with output.progress() as progress:
@@ -44,8 +45,8 @@ def convert(
             dest,
             to,
             schema=schema,
-            reading=chartmark.ReadOptions(format, encoding),
-            writing=chartmark.WriteOptions(tags),
+            reading=reading,
+            writing=writing,
             overwrite=overwrite,
             progress=progress,
         )
@@ -54,6 +55,7 @@ def convert(
 
 
 @app.command()
+@with_options(reading=reading_options)
 def stats(
     source: Source,
     as_json: AsJson = False,
@@ -62,8 +64,8 @@ def stats(
     ] = None,
     schema: SchemaName = None,
     language: SourceLanguage = None,
-    format: From = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: "chartmark.ReadOptions",
 ) -> None:
     """Count notes, words, annotations and candidate pairs."""
     with output.progress() as progress:
@@ -72,7 +74,7 @@ def stats(
             schema=schema,
             language=language,
             distance=distance,
-            reading=chartmark.ReadOptions(format, encoding),
+            reading=reading,
             progress=progress,
         )
     if as_json:

@@ -8,10 +8,9 @@ from typer import Argument, Option
 
 import chartmark
 from chartmark.cli import output
+from chartmark.cli.groups import with_options
 from chartmark.cli.parameters import (
     AsJson,
-    Encoding,
-    From,
     Language,
     Overwrite,
     SchemaName,
@@ -21,6 +20,7 @@ from chartmark.cli.parameters import (
     SourceLanguage,
     assignments,
 )
+from chartmark.cli.reading import reading_options
 from chartmark.cli.results import show_evaluation, show_simulation
 from chartmark.cli.terms import (
     CodeColumn,
@@ -35,6 +35,7 @@ app = typer.Typer()
 
 
 @app.command()
+@with_options(reading=reading_options)
 def train(
     source: Source,
     out: Annotated[Path, Option(help="The model folder to create.")],
@@ -51,9 +52,9 @@ def train(
     code_column: CodeColumn = None,
     terms_encoding: TermsEncoding = "utf-8",
     project_terms: Annotated[bool, Option(help="Use the term lists that a project keeps.")] = True,
-    format: From = None,
-    encoding: Encoding = "utf-8",
     overwrite: Overwrite = False,
+    *,
+    reading: "chartmark.ReadOptions",
 ) -> None:
     """Train a model on confirmed annotations and term lists."""
     from chartmark.distant import TermOptions
@@ -73,7 +74,7 @@ def train(
             terms=parse(terms or ()),
             term_options=TermOptions(*columns, terms_encoding, synonym_separator),
             project_terms=project_terms,
-            reading=chartmark.ReadOptions(format, encoding),
+            reading=reading,
             overwrite=overwrite,
             progress=progress,
         )
@@ -85,37 +86,7 @@ def train(
 
 
 @app.command()
-def extract(
-    model: Annotated[Path, Argument(help="A folder that train made.", show_default=False)],
-    source: Source,
-    out: Annotated[Path, Option(help="The file or folder to create.")],
-    to: Annotated[str, Option(help="The format to write.")] = "jsonl",
-    given_entities: Annotated[
-        bool, Option("--given-entities", help="Keep the source's entities and only link them.")
-    ] = False,
-    workers: Annotated[int, Option(min=1, help="Processes to use.")] = 1,
-    format: From = None,
-    encoding: Encoding = "utf-8",
-    overwrite: Overwrite = False,
-) -> None:
-    """Apply a model to notes."""
-    with output.progress() as progress:
-        written = chartmark.extract(
-            model,
-            source,
-            out,
-            to=to,
-            given_entities=given_entities,
-            workers=workers,
-            reading=chartmark.ReadOptions(format, encoding),
-            overwrite=overwrite,
-            progress=progress,
-        )
-    typer.echo(f"Wrote {output.notes(written.documents)} to {out}, marked as predicted.")
-    output.show_loss(written.loss)
-
-
-@app.command()
+@with_options(reading=reading_options)
 def evaluate(
     gold: Annotated[Path, Argument(help="Notes that a person annotated.", show_default=False)],
     predicted: Annotated[Path, Argument(help="The same notes from extract.", show_default=False)],
@@ -127,8 +98,8 @@ def evaluate(
     ] = None,
     as_json: AsJson = False,
     schema: SchemaName = None,
-    format: From = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: "chartmark.ReadOptions",
 ) -> None:
     """Score predictions against gold annotations."""
     with output.progress() as progress:
@@ -138,7 +109,7 @@ def evaluate(
             lenient=lenient,
             seen=seen,
             schema=schema,
-            reading=chartmark.ReadOptions(format, encoding),
+            reading=reading,
             progress=progress,
         )
     if as_json:
@@ -150,6 +121,7 @@ def evaluate(
 
 
 @app.command()
+@with_options(reading=reading_options)
 def simulate(
     train: Annotated[Path, Argument(help="Gold notes that form the pool.", show_default=False)],
     test: Annotated[Path, Option(help="Gold notes to score each step on.")],
@@ -170,9 +142,9 @@ def simulate(
     schema: SchemaName = None,
     language: Language = "en",
     seed: Seed = 0,
-    format: From = None,
-    encoding: Encoding = "utf-8",
     overwrite: Overwrite = False,
+    *,
+    reading: "chartmark.ReadOptions",
 ) -> None:
     """Compare active-learning strategies, with gold labels in place of the expert."""
     experiment = chartmark.Experiment(
@@ -194,7 +166,7 @@ def simulate(
             out,
             experiment,
             schema=schema,
-            reading=chartmark.ReadOptions(format, encoding),
+            reading=reading,
             overwrite=overwrite,
             progress=progress,
         )

@@ -10,8 +10,6 @@ from chartmark.core import UsageError
 Source = Annotated[
     Path, Argument(help="A file, folder or zip of notes, or a project.", show_default=False)
 ]
-From = Annotated[str | None, Option("--from", help="The source's format, if it is not recognised.")]
-Encoding = Annotated[str, Option(help="The source's text encoding, such as cp1252.")]
 SchemaName = Annotated[
     str | None,
     Option("--schema", help="A template name, TOML file or annotation.conf. Default: inferred."),
@@ -22,7 +20,6 @@ SourceLanguage = Annotated[
     Option("--language", help="The notes' language, such as it. Default: en, or the project's."),
 ]
 Project = Annotated[Path, Argument(help="The project file.", show_default=False)]
-Tags = Annotated[str, Option(help="CoNLL's tag scheme: iob2, iob1, bioes or bilou.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what the destination holds.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]

@@ -8,18 +8,18 @@ from typer import Argument, Option
 
 import chartmark
 from chartmark.cli import output
+from chartmark.cli.groups import with_options
 from chartmark.cli.parameters import (
     AsJson,
-    Encoding,
-    From,
     Language,
     Overwrite,
     Project,
     Seed,
     Source,
-    Tags,
 )
+from chartmark.cli.reading import reading_options
 from chartmark.cli.results import show_import, show_status
+from chartmark.cli.writing import writing_options
 
 app = typer.Typer()
 
@@ -82,6 +82,7 @@ def init(
 
 
 @app.command("import")
+@with_options(reading=reading_options)
 def import_notes(
     project: Project,
     source: Source,
@@ -92,8 +93,8 @@ def import_notes(
     test_share: Annotated[
         float | None, Option(help=f"{_TEST_SHARE} Default: the project's.")
     ] = None,
-    format: From = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: "chartmark.ReadOptions",
 ) -> None:
     """Add notes and their annotations to a project."""
     with output.progress() as progress:
@@ -102,7 +103,7 @@ def import_notes(
             source,
             kind=kind,
             test_share=test_share,
-            reading=chartmark.ReadOptions(format, encoding),
+            reading=reading,
             progress=progress,
         )
     show_import(result)
@@ -132,16 +133,17 @@ def status(project: Project, as_json: AsJson = False) -> None:
 
 
 @app.command()
+@with_options(writing=writing_options)
 def export(
     project: Project,
     dest: Dest,
     to: Annotated[str, Option(help="The format to write.")] = "jsonl",
-    tags: Tags = "iob2",
     overwrite: Overwrite = False,
+    *,
+    writing: "chartmark.WriteOptions",
 ) -> None:
     """Write a project's notes and the work done on them."""
     with output.progress() as progress:
-        writing = chartmark.WriteOptions(tags)
         written = chartmark.export(
             project, dest, to, writing=writing, overwrite=overwrite, progress=progress
         )

@@ -3,10 +3,11 @@
 from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.brat_conf import read_annotation_conf, read_schema
 from chartmark.formats.destination import check_destination
-from chartmark.formats.options import TAG_SCHEMES, ReadOptions, WriteOptions
+from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.reading import read
 from chartmark.formats.registry import FORMATS
 from chartmark.formats.source import SourceFile
+from chartmark.formats.write_options import TAG_SCHEMES, WriteOptions
 from chartmark.formats.writing import write
 
 __all__ = [

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Protocol
 
 from chartmark.core import Document, LossReport, Schema
-from chartmark.formats.options import WriteOptions
 from chartmark.formats.source import SourceFile
+from chartmark.formats.write_options import WriteOptions
 
 
 class Match(IntEnum):
@@ -43,6 +43,8 @@ class Capabilities:
     ids: bool = True
     unannotated: bool = False
     """Whether a note that nobody annotated differs from one confirmed to hold nothing."""
+    readable: bool = True
+    writable: bool = True
     lossless: bool = False
     """Whether it holds every document as it is, whatever the other fields say."""
 

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from chartmark.core import AttributeType, EntityType, InputError, LossReport, RelationType, Schema
 from chartmark.formats.names import unspaced
-from chartmark.formats.options import ReadOptions
+from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.source import Source, SourceFile, open_source
 
 CONF_NAME: Final = "annotation.conf"

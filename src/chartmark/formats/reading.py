@@ -9,7 +9,7 @@ from posixpath import basename, commonprefix, splitext
 from chartmark.core import Document, InputError, InvalidValueError, LossReport
 from chartmark.formats.base import Format, Match
 from chartmark.formats.ledger import Ledger
-from chartmark.formats.options import ReadOptions
+from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.registry import FORMATS
 from chartmark.formats.sidecar import SIDECAR, Sidecars
 from chartmark.formats.source import Source, SourceFile, open_source

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +13,8 @@ from posixpath import splitext
 from typing import IO, Final
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from chartmark.core import MAX_NOTE_LENGTH, InputError, LossReport
-from chartmark.formats.options import ReadOptions
+from chartmark.core import MAX_NOTE_LENGTH, InputError, InvalidValueError, LossReport
+from chartmark.formats.read_options import ReadOptions
 
 BOM: Final = "\ufeff"
 MAX_RECORD_LENGTH: Final = 100_000_000
@@ -34,6 +34,8 @@ class Source:
 
     def __init__(self, root: Path, options: ReadOptions, loss: LossReport) -> None:
         self.root, self.options, self.loss = root, options, loss
+        self.on_failure: Callable[[InputError], None] | None = None
+        """Where it is set, a note that cannot be read is reported here and the rest go on."""
         self.named: str | None = None
         """The one file that was asked for, if the source is not the whole folder."""
         self._indexes: dict[str, dict[str, str]] = {}
@@ -160,6 +162,19 @@ class SourceFile:
 
     def error(self, line: int | None, cause: str, remedy: str = "") -> InputError:
         return InputError(self.location, line, cause, remedy)
+
+    @contextmanager
+    def one_note(self, line: int | None) -> Iterator[None]:
+        """Wraps the reading of one note, so that its fault is located and need not end the file."""
+        try:
+            try:
+                yield
+            except InvalidValueError as error:
+                raise self.error(line, str(error)) from None
+        except InputError as error:
+            if self.source.on_failure is None:
+                raise
+            self.source.on_failure(error)
 
     def sibling(self, suffix: str) -> "SourceFile | None":
         return self.source.find(self.folder, self.stem + suffix)

@@ -13,11 +13,12 @@ from chartmark.formats.fitting import fit
 from chartmark.formats.jsonl import json_line
 from chartmark.formats.ledger import Ledger
 from chartmark.formats.names import safe_name
-from chartmark.formats.options import ReadOptions, WriteOptions
 from chartmark.formats.plain import create
+from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.registry import FORMATS
 from chartmark.formats.sidecar import SIDECAR, by_file, checksum, describe, sidecar_beside
 from chartmark.formats.source import Source
+from chartmark.formats.write_options import WriteOptions
 
 
 def write(
