@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Final, Literal, get_args
 
 from chartmark.core.annotations import Entity, Judgement, Relation, Review, Span
+from chartmark.core.display import as_html
 from chartmark.core.errors import InvalidValueError
 from chartmark.core.frozen import EMPTY, FrozenMap
 
@@ -89,6 +90,9 @@ class Document:
     def annotated(self) -> bool:
         """Whether a person annotated any of it, if only to confirm that it holds nothing."""
         return self.predicted is None and bool(self.reviewed or self.entities)
+
+    def _repr_html_(self) -> str:
+        return as_html(self.text, self.entities, self.relations)
 
     def bare(self) -> "Document":
         """The note without annotations."""
