@@ -14,6 +14,7 @@ from chartmark.core import FALSE, Document, Entity, Relation, Review, Schema
 from chartmark.formats import FORMATS
 from tests.formats.samples import NOTE, corpora, counted, put, round_trip
 
+BOTH_WAYS = [n for n in FORMATS if FORMATS[n].holds.readable and FORMATS[n].holds.writable]
 DETAILS = attrgetter("patient", "date", "split", "meta")
 
 
@@ -38,7 +39,7 @@ def facts(document):
     return found
 
 
-@pytest.mark.parametrize("name", list(FORMATS))
+@pytest.mark.parametrize("name", BOTH_WAYS)
 @given(documents=corpora())
 def test_each_annotation_survives_or_is_counted(name, documents):
     with tempfile.TemporaryDirectory() as folder:
@@ -68,7 +69,7 @@ def test_each_annotation_survives_or_is_counted(name, documents):
     assert missing["code"] <= dropped.get("concept code dropped", 0)
 
 
-@pytest.mark.parametrize("name", list(FORMATS))
+@pytest.mark.parametrize("name", BOTH_WAYS)
 @given(documents=corpora())
 def test_review_state_is_never_invented(name, documents):
     with tempfile.TemporaryDirectory() as folder:
@@ -81,7 +82,7 @@ def test_review_state_is_never_invented(name, documents):
         assert Schema().fully_reviewed(copy) == (kept and Schema().fully_reviewed(original))
 
 
-@pytest.mark.parametrize("name", [name for name in FORMATS if FORMATS[name].holds.entities])
+@pytest.mark.parametrize("name", [name for name in BOTH_WAYS if FORMATS[name].holds.entities])
 @pytest.mark.parametrize(
     ("text", "spans"),
     [
@@ -103,7 +104,7 @@ def test_hard_texts_keep_their_mentions(name, text, spans, tmp_path):
         assert copy.entities == note.entities
 
 
-@pytest.mark.parametrize("name", [name for name in FORMATS if FORMATS[name].holds.relations])
+@pytest.mark.parametrize("name", [name for name in BOTH_WAYS if FORMATS[name].holds.relations])
 @pytest.mark.parametrize("symmetric", [False, True])
 def test_direction_is_kept_or_counted(name, symmetric, tmp_path):
     drug, dose = (replace(entity, code=entity.label) for entity in NOTE.entities)
@@ -115,7 +116,7 @@ def test_direction_is_kept_or_counted(name, symmetric, tmp_path):
     assert same != bool(counted(loss, "direction"))
 
 
-@pytest.mark.parametrize("name", list(FORMATS))
+@pytest.mark.parametrize("name", BOTH_WAYS)
 def test_labels_unknown_to_a_review_stay_unknown(name, tmp_path):
     review = Review(0, len(NOTE.text), frozenset({"Drug", "Dose"}), frozenset(), frozenset())
     (copy,), _ = round_trip([replace(NOTE, reviewed=(review,))], tmp_path / "out", name)
@@ -126,6 +127,6 @@ def test_recognising_imports_no_heavy_library(tmp_path):
     put(tmp_path, {"a.txt": "warfarin", "b.xml": "<other/>"})
     script = (
         "import sys; from chartmark.formats import read; assert len(list(read(sys.argv[1]))) == 1;"
-        "assert not {'lxml', 'numpy', 'numba'} & sys.modules.keys()"
+        "assert not {'lxml', 'numpy', 'numba', 'pyarrow', 'openpyxl'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)

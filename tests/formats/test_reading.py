@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from chartmark.core import MAX_NOTE_LENGTH, Document, InputError, UsageError
+from chartmark.formats import read
 from tests.formats.samples import counted, load, put
 
 FILES = {
@@ -90,3 +91,17 @@ def test_a_zip_bomb_is_refused(tmp_path):
             archive.writestr(f"{number}.txt", b" " * 1_000_000)
     with pytest.raises(InputError, match="times its size"):
         load(tmp_path / "a.zip")
+
+
+def test_bad_lines_and_files_are_listed_and_the_rest_go_on(tmp_path):
+    lines = ['{"id": 1, "text": "a"}', "{oops", '{"id": 2}', '{"id": 3, "text": "c"}']
+    put(tmp_path, {"a.jsonl": "\n".join(lines), "b.txt": b"caff\xe8", "c.txt": "fine"})
+    failures = []
+    assert [note.id for note in read(tmp_path, on_failure=failures.append)] == ["1", "3", "c"]
+    places = [(error.path.name, error.line) for error in failures]
+    assert places == [("a.jsonl", 2), ("a.jsonl", 3), ("b.txt", None)]
+
+
+def test_a_source_with_nothing_readable_still_fails(tmp_path):
+    with pytest.raises(InputError, match="--encoding"):
+        list(read(put(tmp_path, {"a.txt": b"\xe8", "b.txt": b"\xe9"}), on_failure=print))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from chartmark.core import Document, InvalidValueError
+from chartmark.core import Document, InputError
 from chartmark.core.records import document_from_record, document_to_record
 from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.plain import create
@@ -13,19 +13,28 @@ from chartmark.formats.source import SourceFile
 
 def json_lines(file: SourceFile, encoding: str | None = None) -> Iterator[tuple[int, Any]]:
     """The value on each line that is not blank, with the line's number."""
-    remedy = "Put one whole JSON object on each line"
+    # A bad line of notes costs one note. One of a sidecar would pass a prediction for gold.
+    notes = file.suffix != ".meta"
     for number, line in file.lines(encoding):
         if not line or line.isspace():
             continue
         try:
             value = json.loads(line)
-        except json.JSONDecodeError as error:
-            cause = f"This is not valid JSON ({error.msg}: column {error.colno})"
-            raise file.error(number, cause, remedy) from None
-        except (RecursionError, ValueError):
-            cause = "This JSON is nested too deeply, or holds a number of thousands of digits"
-            raise file.error(number, cause) from None
-        yield number, value
+        except (RecursionError, ValueError) as error:
+            if not notes:
+                raise _not_json(file, number, error) from None
+            with file.one_note(number):
+                raise _not_json(file, number, error) from None
+        else:
+            yield number, value
+
+
+def _not_json(file: SourceFile, line: int, error: Exception) -> InputError:
+    if isinstance(error, json.JSONDecodeError):
+        cause = f"This is not valid JSON ({error.msg}: column {error.colno})"
+        return file.error(line, cause, "Put one whole JSON object on each line")
+    cause = "This JSON is nested too deeply, or holds a number of thousands of digits"
+    return file.error(line, cause)
 
 
 def json_line(value: object) -> str:
@@ -57,10 +66,11 @@ class Jsonl:
 
     def read(self, file: SourceFile) -> Iterator[Document]:
         for number, record in json_lines(file):
-            try:
-                yield document_from_record(record, file.loss)
-            except InvalidValueError as error:
-                raise file.error(number, str(error)) from None
+            document = None
+            with file.one_note(number):
+                document = document_from_record(record, file.loss)
+            if document:
+                yield document
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
         with create(export.path) as file:

@@ -1,7 +1,7 @@
 """Reading a source: finding each file's format, and keeping ids unique."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from posixpath import basename, commonprefix, splitext
@@ -12,31 +12,59 @@ from chartmark.formats.ledger import Ledger
 from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.registry import FORMATS
 from chartmark.formats.sidecar import SIDECAR, Sidecars
-from chartmark.formats.source import Source, SourceFile, open_source
+from chartmark.formats.source import Source, SourceFile, located, open_source
 
 
 def read(
     source: Path,
     options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
     loss: LossReport | None = None,
+    *,
+    on_failure: Callable[[InputError], None] | None = None,
 ) -> Iterator[Document]:
-    """Stream the notes of a file, a folder or a zip. What cannot be kept is counted in `loss`."""
-    formats = [FORMATS[name] for name in ([options.format] if options.format else FORMATS)]
-    with (
-        open_source(Path(source), options, loss or LossReport()) as opened,
-        closing(Ledger()) as seen,
-    ):
-        sidecars, recognised = Sidecars(), False
-        for file in _files(opened, formats):
-            if (chosen := _choose(file, formats)) is None:
-                _skip(file)
-                continue
-            recognised = True
-            yield from _unique(sidecars.read(file, chosen), file, seen)
-        if not recognised:
-            names = options.format or ", ".join(FORMATS)
-            remedy = "Name its format with --from, and any encoding but UTF-8 with --encoding"
-            raise InputError(source, None, f"Found no notes in these formats: {names}", remedy)
+    """Stream the notes of a file, a folder or a zip. What cannot be kept is counted in `loss`.
+
+    Given `on_failure`, a bad note, or a bad file among several, is passed to it and the rest go
+    on. A doubt about a whole table still raises, as does a source in which no note can be read.
+    """
+    first: list[InputError] = []
+
+    def failed(error: InputError) -> None:
+        first[:] = first or [error]
+        if on_failure:
+            on_failure(error)
+
+    with open_source(Path(source), options, loss or LossReport()) as opened:
+        opened.on_failure = failed if on_failure else None
+        documents = _notes(opened, Path(source))
+        if (document := next(documents, None)) is not None:
+            yield document
+            yield from documents
+        elif first:
+            raise first[0]
+
+
+def _notes(source: Source, path: Path) -> Iterator[Document]:
+    named = source.options.format
+    formats = [FORMATS[name] for name in ([named] if named else FORMATS)]
+    sidecars, recognised = Sidecars(), False
+    with closing(Ledger()) as seen:
+        for file in _files(source, formats):
+            try:
+                with located(file.location):
+                    if (chosen := _choose(file, formats)) is None:
+                        _skip(file)
+                        continue
+                    recognised = True
+                    yield from _unique(sidecars.read(file, chosen), file, seen)
+            except InputError as error:
+                if source.named or source.on_failure is None:
+                    raise
+                source.on_failure(error)
+    if not recognised:
+        names = named or ", ".join(name for name in FORMATS if FORMATS[name].holds.readable)
+        remedy = "Name its format with --from, and any encoding but UTF-8 with --encoding"
+        raise InputError(path, None, f"Found no notes in these formats: {names}", remedy)
 
 
 def _files(source: Source, formats: list[Format]) -> Iterator[SourceFile]:
@@ -84,6 +112,7 @@ def _unique(documents: Iterator[Document], file: SourceFile, seen: Ledger) -> It
                 file.loss.add("exact repeat of a note dropped")
             else:
                 cause = f"Two notes have the id {document.id!r} but other text or annotations"
-                raise file.error(None, cause, "Give each note its own id")
+                with file.one_note(None):
+                    raise file.error(None, cause, "Give each note its own id")
     except InvalidValueError as error:
         raise file.error(None, str(error)) from None

@@ -120,7 +120,7 @@ class _ZipSource(Source):
 @contextmanager
 def open_source(path: Path, options: ReadOptions, loss: LossReport) -> Iterator[Source]:
     """Open a file, a folder or a zip. Failures of the disk or the zip become input errors."""
-    try:
+    with located(path):
         if path.is_dir():
             yield Source(path, options, loss)
         elif not path.is_file():
@@ -132,6 +132,13 @@ def open_source(path: Path, options: ReadOptions, loss: LossReport) -> Iterator[
             source = Source(path.parent, options, loss)
             source.named = path.name
             yield source
+
+
+@contextmanager
+def located(path: Path) -> Iterator[None]:
+    """Turn failures of the disk or a zip into input errors that name this path."""
+    try:
+        yield
     except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         cause = f"This zip is damaged or of an unusual kind ({error})"
         raise InputError(path, None, cause, "Unpack it with another tool, or zip again") from None
