@@ -1,0 +1,140 @@
+"""Writing rows one at a time as CSV, Parquet or a workbook. No cell ever runs as a formula."""
+
+import csv
+import datetime
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Final, Literal, NamedTuple
+
+from chartmark.core import LossReport
+
+Cell = str | int | float | datetime.date | None
+Sink = Callable[[Iterable[Cell]], None]
+"""Adds one row, with a cell for each column."""
+
+SHEET_ROWS: Final = 1_048_576
+LONGEST_CELL: Final = 32_767
+"""What a worksheet's cell holds, in UTF-16 units."""
+
+_BATCH_ROWS, _BATCH_CHARACTERS = 8192, 8_000_000
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?")
+# A workbook spells these as _x000D_. XML cannot hold them, or would turn "\r" into "\n".
+_UNSPELLABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class Column(NamedTuple):
+    name: str
+    kind: Literal["text", "integer", "number", "date"] = "text"
+
+
+def defused(text: str) -> str:
+    """The text, after an apostrophe if a spreadsheet would take it for a formula."""
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+@contextmanager
+def csv_sink(
+    path: Path, columns: Sequence[Column], *, delimiter: str = ",", bom: bool = True
+) -> Iterator[Sink]:
+    """Without the byte-order mark, Excel does not read the file as UTF-8."""
+    with path.open("w", encoding="utf-8-sig" if bom else "utf-8", newline="") as file:
+        write, risky = csv.writer(file, delimiter=delimiter).writerow, _FORMULA.match
+
+        def add(cells: Iterable[Cell]) -> None:
+            write([defused(c) if type(c) is str and risky(c) else c for c in cells])
+
+        add(column.name for column in columns)
+        yield add
+
+
+@contextmanager
+def parquet_sink(path: Path, columns: Sequence[Column]) -> Iterator[Sink]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {"text": pa.string(), "integer": pa.int64(), "number": pa.float64()}
+    schema = pa.schema([(name, types.get(kind, pa.date32())) for name, kind in columns])
+    rows: list[tuple[Cell, ...]] = []
+    characters = 0
+
+    def flush() -> None:
+        nonlocal characters
+        cells = zip(zip(*rows, strict=True), schema.types, strict=True)
+        writer.write_batch(pa.record_batch([pa.array(c, t) for c, t in cells], schema=schema))
+        rows.clear()
+        characters = 0
+
+    def add(cells: Iterable[Cell]) -> None:
+        nonlocal characters
+        rows.append(tuple(cells))
+        characters += sum([len(cell) for cell in rows[-1] if type(cell) is str])
+        if len(rows) >= _BATCH_ROWS or characters >= _BATCH_CHARACTERS:
+            flush()
+
+    with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
+        yield add
+        if rows:
+            flush()
+
+
+@contextmanager
+def workbook_sinks(
+    path: Path, loss: LossReport
+) -> Iterator[Callable[[str, Sequence[Column]], Sink]]:
+    """Gives a function that starts a named table. Several may be filled at once."""
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    try:
+        yield lambda name, columns: _Sheets(book, name, columns, loss).add
+    finally:
+        # Saving is also what removes the library's temporary files, which hold the rows.
+        book.save(path)
+
+
+class _Sheets:
+    """One table of a workbook, continued on further sheets when one is full."""
+
+    def __init__(self, book: Any, name: str, columns: Sequence[Column], loss: LossReport) -> None:
+        from openpyxl.cell import WriteOnlyCell
+
+        self._book, self._name, self._columns, self._loss = book, name, columns, loss
+        self._new_cell, self._count = WriteOnlyCell, 0
+        self._start(len(book.worksheets))
+
+    def add(self, cells: Iterable[Cell]) -> None:
+        if self._rows >= SHEET_ROWS:
+            self._start(self._book.worksheets.index(self._sheet) + 1)
+        self._sheet.append([self._text(c) if isinstance(c, str) else c for c in cells])
+        self._rows += 1
+
+    def _start(self, place: int) -> None:
+        from openpyxl.styles import Font
+        from openpyxl.utils import get_column_letter
+
+        self._count += 1
+        title = self._name if self._count == 1 else f"{self._name} {self._count}"
+        self._sheet: Any = self._book.create_sheet(title, place)
+        self._sheet.freeze_panes = "A2"
+        header = [self._text(column.name) for column in self._columns]
+        for number, (cell, (name, kind)) in enumerate(zip(header, self._columns, strict=True), 1):
+            cell.font = Font(bold=True)
+            width = max(len(name) + 2, 20 if kind == "text" else 11)
+            self._sheet.column_dimensions[get_column_letter(number)].width = width
+        self._sheet.append(header)
+        self._rows: int = 1
+
+    def _text(self, text: str) -> Any:
+        if len(text) > LONGEST_CELL // 2:
+            units = text.encode("utf-16-le")
+            if len(units) > 2 * LONGEST_CELL:
+                self._loss.add(f"cell cut to the {LONGEST_CELL:,} characters that a sheet allows")
+                text = units[: 2 * LONGEST_CELL].decode("utf-16-le", "ignore")
+        cell: Any = self._new_cell(self._sheet)
+        # The public setter would make "=1" a formula and "#N/A" an error, and cut the escapes.
+        cell._value = _UNSPELLABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+        cell.data_type = "s"
+        return cell
