@@ -1,5 +1,6 @@
 """The options that say how to write a destination."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -9,5 +10,16 @@ import chartmark
 
 def writing_options(
     tags: Annotated[str, Option(help="CoNLL's tag scheme: iob2, iob1, bioes or bilou.")] = "iob2",
+    table_format: Annotated[
+        str, Option(help="For --to tables or omop: csv, parquet or xlsx.")
+    ] = "csv",
+    concepts: Annotated[
+        Path | None, Option(help="A CSV list that maps mentions to concepts and groups.")
+    ] = None,
+    denied_by: Annotated[
+        list[str] | None,
+        Option(help="NAME or NAME=VALUE of an attribute that denies a finding. Repeat for each."),
+    ] = None,
 ) -> "chartmark.WriteOptions":
-    return chartmark.WriteOptions(tags)
+    listed = chartmark.read_concepts(concepts) if concepts else ()
+    return chartmark.WriteOptions(tags, table_format.lower(), listed, tuple(denied_by or ()))

@@ -1,19 +1,43 @@
 """Choices about how a format is written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Final
 
-from chartmark.core import unknown_name
+from chartmark.core import UsageError, unknown_name
 
 TAG_SCHEMES: Final = ("iob2", "iob1", "bioes", "bilou")
+TABLE_FORMATS: Final = ("csv", "parquet", "xlsx")
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    """What mentions of these terms mean. With a `label`, only mentions that have it."""
+
+    name: str
+    terms: tuple[str, ...] = ()
+    group: str | None = None
+    code: str | None = None
+    label: str | None = None
+    omop_id: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class WriteOptions:
-    """`tags` is the tag scheme of CoNLL files."""
+    """`tags` is the tag scheme of CoNLL files. The rest are for `tables` and `omop`."""
 
     tags: str = TAG_SCHEMES[0]
+    table_format: str = TABLE_FORMATS[0]
+    concepts: tuple[Concept, ...] = field(default=(), repr=False)
+    """As `read_concepts` gives them."""
+    denied_by: tuple[str, ...] = ()
+    """Each NAME or NAME=VALUE that denies a finding. With none, the names themselves decide."""
 
     def __post_init__(self) -> None:
         if self.tags not in TAG_SCHEMES:
             raise unknown_name("tag scheme", self.tags, TAG_SCHEMES)
+        if self.table_format not in TABLE_FORMATS:
+            raise unknown_name("table format", self.table_format, TABLE_FORMATS)
+        if not isinstance(self.concepts, tuple | list):
+            raise UsageError("Give concepts=chartmark.read_concepts(FILE), not the file's name.")
+        if isinstance(self.denied_by, str):
+            object.__setattr__(self, "denied_by", (self.denied_by,))

@@ -27,7 +27,7 @@ _UNSPELLABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}
 
 class Column(NamedTuple):
     name: str
-    kind: Literal["text", "integer", "number", "date"] = "text"
+    kind: Literal["text", "integer", "number", "date", "time"] = "text"
 
 
 def defused(text: str) -> str:
@@ -55,8 +55,14 @@ def parquet_sink(path: Path, columns: Sequence[Column]) -> Iterator[Sink]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    types = {"text": pa.string(), "integer": pa.int64(), "number": pa.float64()}
-    schema = pa.schema([(name, types.get(kind, pa.date32())) for name, kind in columns])
+    types: dict[str, Any] = {
+        "text": pa.string(),
+        "integer": pa.int64(),
+        "number": pa.float64(),
+        "date": pa.date32(),
+        "time": pa.timestamp("s"),
+    }
+    schema = pa.schema([(name, types[kind]) for name, kind in columns])
     rows: list[tuple[Cell, ...]] = []
     characters = 0
 

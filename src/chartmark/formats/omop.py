@@ -1,0 +1,147 @@
+"""The NOTE_NLP table of the OMOP Common Data Model, version 5.4: one row for each mention."""
+
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import count
+
+from chartmark.core import Document, LossReport, Schema
+from chartmark.formats.base import Export
+from chartmark.formats.tables.base import Assembled
+from chartmark.formats.tables.columns import Row, distinct, fixed
+from chartmark.formats.tables.denial import HISTORICAL
+from chartmark.formats.tables.findings import AFFIRMED, Finding, Note
+from chartmark.formats.tables.layout import Layout
+from chartmark.formats.tables.merging import merge
+from chartmark.formats.tables.pieces import CONFIRMED, NOT_ASSESSED, pack
+from chartmark.formats.tables.spill import spill
+from chartmark.tabular.sinks import Sink, csv_sink, defused, parquet_sink, workbook_sinks
+
+_COLUMNS = distinct(
+    fixed(
+        "note_nlp_id:i note_id:i section_concept_id:i snippet offset lexical_variant "
+        "note_nlp_concept_id:i note_nlp_source_concept_id:i nlp_system nlp_date:d nlp_datetime:t "
+        "term_exists term_temporal term_modifiers"
+    )
+)
+# "007" is not among them: as a number it would be the note "7".
+_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
+_SEPARATORS = str.maketrans(";=", ",:")
+_RENUMBERED = "note whose id is no integer, given a negative note_id; term_modifiers has its own"
+
+
+class Omop(Assembled):
+    folder = False
+
+    def encode(self, note: Document, predicted: Document | None, schema: Schema | None) -> bytes:
+        # The date of processing takes the place of the source's columns, which have no use here.
+        today = {"nlp_date": datetime.date.today().isoformat()}
+        return pack(merge(note, predicted, schema)._replace(meta=today, patient=None))
+
+    def assemble(self, pieces: Iterable[bytes], export: Export) -> None:
+        with spill(export.path) as kept, ExitStack() as stack:
+            layout = Layout(export.schema, kept.keep(pieces), export.options)
+            add, numbers, stand_ins = _open(export, stack), count(1), count(-1, -1)
+            for piece in kept.by_patient():
+                export.loss.add("note not assessed, so with no rows", piece.source == NOT_ASSESSED)
+                if not piece.mentions:
+                    continue
+                # A positive stand-in could join to another patient's row of NOTE.
+                number = int(piece.id) if _INTEGER.fullmatch(piece.id) else next(stand_ins)
+                export.loss.add(_RENUMBERED, number < 0)
+                for row in _rows(Note(piece, layout), number, layout, export.loss):
+                    row["note_nlp_id"] = next(numbers)
+                    add(map(row.get, _COLUMNS))
+
+
+def _open(export: Export, stack: ExitStack) -> Sink:
+    path, kind, columns = export.path, export.options.table_format, list(_COLUMNS.values())
+    if kind == "xlsx":
+        return stack.enter_context(workbook_sinks(path, export.loss))("NOTE_NLP", columns)
+    # A database would take a byte-order mark for part of the first column's name.
+    sink = csv_sink(path, columns, bom=False) if kind == "csv" else parquet_sink(path, columns)
+    return stack.enter_context(sink)
+
+
+def _rows(note: Note, number: int, layout: Layout, loss: LossReport) -> Iterator[Row]:
+    piece, linked = note.piece, _linked(note, layout)
+    for place, finding in enumerate(note.findings):
+        mention = finding.mention
+        system = CONFIRMED if mention.source == CONFIRMED else piece.model or ""
+        modifiers = [
+            ("source_note_id", piece.id if number < 0 else None),
+            ("label", mention.label),
+            ("end", mention.end),
+            ("source", mention.source),
+            ("confidence", mention.score),
+            *finding.values.items(),
+            ("concept", finding.concept if finding.listed else None),
+            ("group", finding.group),
+            ("code", finding.code),
+            ("section", mention.section),
+            *linked[place],
+        ]
+        loss.add("lexical_variant cut to 250 characters", _cut(mention.text) != mention.text)
+        yield {
+            "note_id": number,
+            "section_concept_id": 0,
+            "snippet": _cut(mention.snippet),
+            "offset": str(mention.start),
+            "lexical_variant": _cut(mention.text) or " ",
+            "note_nlp_concept_id": (finding.listed.omop_id if finding.listed else None) or 0,
+            "note_nlp_source_concept_id": 0,
+            "nlp_system": _cut(f"chartmark {system}".strip()),
+            "nlp_date": datetime.date.fromisoformat(piece.meta["nlp_date"]),
+            "term_exists": _exists(finding),
+            "term_temporal": _temporal(finding, layout),
+            "term_modifiers": _modifiers(modifiers, loss),
+        }
+
+
+def _linked(note: Note, layout: Layout) -> dict[int, list[tuple[str, str]]]:
+    """The table has no place for relations, so each end names the other as a modifier."""
+    linked = defaultdict(list)
+    for link in note.piece.links:
+        for own, place, way in ((link.head, link.tail, "to"), (link.tail, link.head, "from")):
+            other = note.findings[place]
+            plain = other.status == AFFIRMED or other.mention.label not in layout.deniable
+            text = other.mention.text if plain else f"{other.mention.text} ({other.assertion})"
+            linked[own].append((link.label if link.symmetric else f"{link.label}_{way}", text))
+    return linked
+
+
+def _exists(finding: Finding) -> str | None:
+    """The model asks whether the patient has it or had it, so history does not deny it."""
+    if any(reason != HISTORICAL for reason in finding.reasons):
+        return "N"
+    return "Y" if finding.assessed else None
+
+
+def _temporal(finding: Finding, layout: Layout) -> str | None:
+    if HISTORICAL in finding.reasons:
+        return "past"
+    asked = any(HISTORICAL in layout.denials.get(name, {}).values() for name in finding.values)
+    return "present" if asked and finding.status == AFFIRMED else None
+
+
+def _modifiers(pairs: Iterable[tuple[str, object]], loss: LossReport) -> str:
+    kept, room = [], 2001
+    for name, value in pairs:
+        if value is not None:
+            pair = f"{name.translate(_SEPARATORS)}={str(value).translate(_SEPARATORS)}"
+            if len(pair) < room:
+                kept.append(pair)
+                room -= len(pair) + 1
+            else:
+                loss.add("modifier left out: term_modifiers holds 2,000 characters")
+    return ";".join(kept)
+
+
+def _cut(text: str) -> str:
+    """At most 250 characters, counting the apostrophe that keeps it from being a formula."""
+    return text[: 250 - (defused(text) != text)]
+
+
+FORMAT = Omop()

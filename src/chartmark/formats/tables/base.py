@@ -1,0 +1,35 @@
+"""What the formats that are made of pieces share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+
+from chartmark.core import Document, Schema, UsageError
+from chartmark.formats.base import Capabilities, Export, Match
+from chartmark.formats.source import SourceFile
+
+
+class Assembled(ABC):
+    """Encodes each note by itself, in any process, and later assembles the pieces."""
+
+    suffixes: tuple[str, ...] = ()
+    holds = Capabilities(lossless=True, readable=False)
+
+    def recognise(self, file: SourceFile) -> Match:
+        return Match.NO
+
+    def read(self, file: SourceFile) -> Iterator[Document]:
+        raise UsageError("Analysis tables hold no whole notes, so they cannot be read back.")
+
+    def write(self, documents: Iterable[Document], export: Export) -> None:
+        pieces = (
+            self.encode(note, None if note.predicted is None else note, export.schema)
+            for note in documents
+        )
+        self.assemble(pieces, export)
+
+    @abstractmethod
+    def encode(self, note: Document, predicted: Document | None, schema: Schema | None) -> bytes:
+        """`note` is as a person left it, and prevails over `predicted` where it was reviewed."""
+
+    @abstractmethod
+    def assemble(self, pieces: Iterable[bytes], export: Export) -> None: ...

@@ -1,0 +1,66 @@
+"""What each mention says of the patient."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Final
+
+from chartmark.core import FALSE
+from chartmark.formats.tables.layout import Layout, shown
+from chartmark.formats.tables.pieces import NOT_ASSESSED, Mention, Piece
+from chartmark.formats.write_options import Concept
+
+AFFIRMED: Final = "affirmed"
+NOT_AFFIRMED: Final = "not affirmed"
+
+
+@dataclass(slots=True)
+class Finding:
+    mention: Mention
+    values: dict[str, str]
+    """Every attribute that applies, as it is shown."""
+    reasons: list[str]
+    """Why it is not affirmed."""
+    assessed: bool
+    """Whether everything that could deny it, negation included, was assessed."""
+    status: str
+    listed: Concept | None
+    concept: str
+    copied_from: str | None = None
+
+    @property
+    def assertion(self) -> str:
+        return ", ".join(self.reasons) or self.status
+
+    @property
+    def group(self) -> str | None:
+        return self.listed.group if self.listed else None
+
+    @property
+    def code(self) -> str | None:
+        return (self.listed.code if self.listed else None) or self.mention.code
+
+
+class Note:
+    def __init__(self, piece: Piece, layout: Layout) -> None:
+        self.piece = piece
+        self.date = datetime.date.fromisoformat(piece.date) if piece.date else None
+        self.findings = [_finding(mention, layout) for mention in piece.mentions]
+
+
+def _finding(mention: Mention, layout: Layout) -> Finding:
+    values, reasons, assessed = {}, [], mention.label in layout.affirmable
+    for kind in layout.attributes[mention.label]:
+        name = kind.name
+        value = mention.attributes.get(name)
+        if value is None and (mention.settled is None or name in mention.settled):
+            value = FALSE
+        values[name] = NOT_ASSESSED if value is None else shown(kind, value)
+        if denying := layout.denials.get(name):
+            if value is None:
+                assessed = False
+            elif value in denying and denying[value] not in reasons:
+                reasons.append(denying[value])
+    status = NOT_AFFIRMED if reasons else AFFIRMED if assessed else NOT_ASSESSED
+    listed = layout.concepts.find(mention.text, mention.label)
+    concept = listed.name if listed else mention.text.lower()
+    return Finding(mention, values, reasons, assessed, status, listed, concept)

@@ -1,0 +1,94 @@
+"""Reading a concept list: the terms that mean one thing, and the group that it belongs to."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from chartmark.core import InputError, InvalidValueError
+from chartmark.formats.tables.concepts import ConceptIndex, folded
+from chartmark.formats.write_options import Concept
+from chartmark.project.sources import StrPath
+from chartmark.tabular import Table, plain_name, read_delimited
+
+_HEADERS = {
+    "term": "term terms termine termino name nome nombre text",
+    "synonyms": "synonyms synonym aliases alias sinonimi sinonimos",
+    "concept": "concept concept_name concetto concepto",
+    "group": "group class category gruppo classe categoria grupo clase",
+    "code": "code concept_code codice codigo",
+    "label": "label entity etichetta etiqueta",
+    "concept_id": "concept_id omop_concept_id",
+}
+_Cells = dict[str, str]
+
+
+def read_concepts(path: StrPath, encoding: str = "utf-8") -> tuple[Concept, ...]:
+    """The concepts of a CSV file, for `WriteOptions(concepts=...)`.
+
+    Its columns are term, synonyms, concept, group, code, label and concept_id. It needs one of
+    term and concept.
+    """
+    path = Path(path)
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(path, None, "A concept list must be CSV", "Save the sheet as CSV")
+    try:
+        with path.open("rb") as stream:
+            expected = " ".join(_HEADERS.values()).split()
+            rows = list(_rows(read_delimited(stream, str(path), encoding, expected), path))
+    except OSError as error:
+        raise InputError(path, None, f"Cannot read it: {error.strerror}") from error
+    if not rows:
+        raise InputError(path, None, "It holds no concepts")
+    concepts = tuple(_concepts(rows))
+    try:
+        ConceptIndex(concepts)  # A contradiction should show now, not after a long extraction.
+    except InvalidValueError as error:
+        raise InputError(path, None, str(error).removesuffix(".")) from None
+    return concepts
+
+
+def _rows(table: Table, path: Path) -> Iterator[_Cells]:
+    header, places = list(map(plain_name, table.columns)), {}
+    for role, names in _HEADERS.items():
+        if found := [name for name in map(plain_name, names.split()) if name in header]:
+            if header.count(found[0]) > 1:
+                raise InputError(path, None, f"It has two columns called {found[0]}", "Keep one")
+            places[role] = header.index(found[0])
+    if not places.keys() & {"term", "concept"}:
+        remedy = "Give it a header row, such as: term, synonyms, concept, group, code"
+        raise InputError(path, None, "It has no column called term or concept", remedy)
+    for line, cells in table.rows:
+        row = dict.fromkeys(_HEADERS, "") | {
+            k: " ".join(cells[n].split()) for k, n in places.items()
+        }
+        if row["concept_id"] and not (
+            row["concept_id"].isdecimal() and len(row["concept_id"]) < 19
+        ):
+            raise InputError(path, line, "Its concept_id is not a whole number")
+        if row["term"] or row["concept"]:
+            yield row | {"concept": row["concept"] or row["term"]}
+        elif any(row.values()):
+            raise InputError(path, line, "The row has neither a term nor a concept")
+
+
+def _concepts(rows: list[_Cells]) -> Iterator[Concept]:
+    """People give a concept's group and code once, and do not always spell it the same way."""
+    shared: dict[tuple[str, str], _Cells] = {}
+    groups: dict[str, str] = {}
+    for row in rows:
+        row["group"] = groups.setdefault(folded(row["group"]), row["group"])
+        first = shared.setdefault((folded(row["concept"]), folded(row["label"])), {})
+        first.update({role: cell for role, cell in row.items() if not first.get(role)})
+    for row in rows:
+        first, cell = shared[folded(row["concept"]), folded(row["label"])], row["synonyms"]
+        group, code, number = (row[role] or first[role] for role in ("group", "code", "concept_id"))
+        synonyms = cell.split("|" if "|" in cell else ";")
+        if len(synonyms) == 1 and ", " in cell:  # One name with a comma, or several names.
+            synonyms += cell.split(", ")
+        yield Concept(
+            first["concept"],
+            tuple(filter(None, map(str.strip, [row["term"], *synonyms]))),
+            group or None,
+            code or None,
+            row["label"] or None,
+            int(number) if number else None,
+        )
