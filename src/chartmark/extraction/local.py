@@ -1,50 +1,77 @@
-"""Running a model in this process or in a pool of them, with the same result."""
+"""Running a job in this process or in a pool of them, with the same result."""
 
 import multiprocessing
+import os
+import signal
+import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
-from pathlib import Path
+from itertools import chain, islice
+from typing import Final
 
-from chartmark.core import ChartmarkError, Document, UsageError
-from chartmark.models import load_pipeline
-from chartmark.text import batches
+from chartmark.core import ChartmarkError
+from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
+from chartmark.models import Pipeline
 
-_loaded = cache(load_pipeline)
-
-
-def annotate_all(
-    model: Path, documents: Iterable[Document], *, given_entities: bool = False, workers: int = 1
-) -> Iterator[Document]:
-    """Annotate a stream in order, holding only a few batches at a time."""
-    if workers < 1:
-        raise UsageError("--workers must be at least 1.")
-    pipeline = load_pipeline(model)
-    if workers == 1:
-        return pipeline.pipe(documents, given_entities=given_entities)
-    inputs = documents if given_entities else (document.bare() for document in documents)
-    return _in_pool(model, inputs, given_entities, workers)
+_WORTH_A_POOL: Final = 12
+"""Batches. Fewer are done before new processes would have loaded the model."""
 
 
-def _in_pool(
-    model: Path, documents: Iterable[Document], given_entities: bool, workers: int
-) -> Iterator[Document]:
-    waiting: deque[Future[list[Document]]] = deque()
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+def every_core() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return min(os.cpu_count() or 1, 61)  # The largest pool that Windows allows.
+
+
+def run_locally(
+    pipeline: Pipeline, job: Job, batches: Iterator[Batch], workers: int
+) -> Generator[list[Outcome], None, None]:
+    """The outcomes of each batch, holding only a few batches at a time."""
+    first = list(islice(batches, _WORTH_A_POOL if workers > 1 else 0))
+    if len(first) < _WORTH_A_POOL:
+        yield from (annotate(pipeline, job, batch) for batch in chain(first, batches))
+    else:
+        yield from _in_pool(job, chain(first, batches), workers)
+
+
+def _in_pool(job: Job, batches: Iterator[Batch], workers: int) -> Iterator[list[Outcome]]:
+    waiting: deque[Future[list[Outcome]]] = deque()
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        for batch in batches(documents):
-            waiting.append(pool.submit(_annotate, model, batch, given_entities))
-            if len(waiting) > 2 * workers:
-                yield from waiting.popleft().result()
+        for batch in batches:
+            waiting.append(pool.submit(_annotate, job, batch))
+            if len(waiting) > 3 * workers:
+                yield waiting.popleft().result()
         while waiting:
-            yield from waiting.popleft().result()
+            yield waiting.popleft().result()
     except BrokenProcessPool:
-        raise ChartmarkError("A worker process died. Try again with fewer --workers.") from None
+        raise ChartmarkError(
+            "A worker process died. Run the same command to go on, with fewer --workers "
+            "if memory is short."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _annotate(model: Path, batch: list[Document], given_entities: bool) -> list[Document]:
-    return list(_loaded(model).pipe(batch, given_entities=given_entities))
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@cache
+def _loaded(job: Job) -> Pipeline:
+    return job.load(job.model)
+
+
+def _annotate(job: Job, batch: Batch) -> list[Outcome]:
+    return annotate(_loaded(job), job, batch)

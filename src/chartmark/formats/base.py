@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from chartmark.core import Document, LossReport, Schema
 from chartmark.formats.source import SourceFile
@@ -84,3 +84,14 @@ class Format(Protocol):
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
         """Write every document. Each fits `holds`, and its id is safe as a file name."""
+
+
+@runtime_checkable
+class Piecewise(Protocol):
+    """A format whose share of each note can be made on its own, in any process, and kept."""
+
+    def encode(self, note: Document, predicted: Document | None, schema: Schema) -> bytes:
+        """One note's share, from what a person confirmed in it and what a model found."""
+
+    def assemble(self, pieces: Iterable[bytes], export: Export) -> None:
+        """Write the whole from the share of every note."""

@@ -1,5 +1,6 @@
 """Creating a destination all at once, for its owner only, without harming what is there."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -39,11 +40,23 @@ def _within(path: Path, other: Path) -> bool:
 def staging(dest: Path) -> Iterator[Path]:
     """A private, hidden folder on the destination's disk, removed afterwards."""
     nearest = next(path for path in (dest, *dest.parents) if path.is_dir())
-    stage = Path(tempfile.mkdtemp(prefix=".chartmark-", dir=nearest))
+    stage = Path(tempfile.mkdtemp(prefix=stage_prefix(dest), dir=nearest))
     try:
         yield stage
     finally:
         shutil.rmtree(stage, ignore_errors=True)
+
+
+def stage_prefix(dest: Path) -> str:
+    """How the names of a destination's temporary folders begin."""
+    return f".chartmark-{hashlib.sha256(os.fsencode(dest)).hexdigest()[:8]}-"
+
+
+def remove_stages(dest: Path) -> None:
+    """Remove what a killed writer left. The caller must be the destination's only writer."""
+    for folder in (dest, dest.parent):
+        for stage in folder.glob(f"{stage_prefix(dest)}*"):
+            shutil.rmtree(stage)
 
 
 def publish(moves: Iterable[tuple[Path, Path]], stale: Iterable[Path], stage: Path) -> None:

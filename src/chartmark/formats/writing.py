@@ -1,13 +1,23 @@
 """Writing documents in any format: fitted to it, safely named, and published all at once."""
 
+import json
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import IO
 
-from chartmark.core import ChartmarkError, Document, InvalidValueError, LossReport, Schema
-from chartmark.formats.base import Export, Format
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    InvalidValueError,
+    LossReport,
+    Schema,
+    UsageError,
+)
+from chartmark.core.records import document_from_record, document_to_record
+from chartmark.formats.base import Export, Format, Piecewise
 from chartmark.formats.destination import check_destination, publish, staging
 from chartmark.formats.fitting import fit
 from chartmark.formats.jsonl import json_line
@@ -37,13 +47,85 @@ def write(
     A failure leaves the destination as it was. Give the `source` that the documents come from,
     and it is never overwritten.
     """
-    chosen, dest, loss = FORMATS[format], Path(dest), loss or LossReport()
+    chosen = writable(format)
+    with _published(Path(dest), chosen, schema, overwrite, loss, options, source) as export:
+        return _write_staged(documents, chosen, export, export.path.with_name(SIDECAR))
+
+
+def writable(format: str) -> Format:
+    """The named format, unless it can only be read."""
+    if not FORMATS[format].holds.writable:
+        choices = ", ".join(name for name in FORMATS if FORMATS[name].holds.writable)
+        raise UsageError(f"The {format} format can be read, not written. Choose from: {choices}.")
+    return FORMATS[format]
+
+
+def encode(format: str, note: Document, predicted: Document, schema: Schema) -> bytes:
+    """One note's piece for `write_pieces`: the format's own, or else a line of JSONL."""
+    if own := _piecewise(format):
+        return own.encode(note, predicted, schema)
+    return json_line(document_to_record(predicted)).encode()
+
+
+@cache
+def _piecewise(format: str) -> Piecewise | None:
+    chosen = FORMATS[format]
+    return chosen if isinstance(chosen, Piecewise) else None
+
+
+def write_pieces(
+    pieces: Iterable[bytes],
+    dest: Path,
+    format: str,
+    *,
+    schema: Schema,
+    overwrite: bool = False,
+    loss: LossReport | None = None,
+    options: WriteOptions | None = None,
+) -> int:
+    """Like `write`, from what `encode` made of notes with distinct ids."""
+    chosen, count = writable(format), 0
+
+    def counted() -> Iterator[bytes]:
+        nonlocal count
+        for piece in pieces:
+            count += 1
+            yield piece
+
+    with _published(dest, chosen, schema, overwrite, loss, options) as export:
+        if own := _piecewise(format):
+            own.assemble(counted(), export)
+        elif format == "jsonl":
+            with export.path.open("wb") as file:
+                file.writelines(counted())
+        else:
+            documents = (document_from_record(json.loads(piece)) for piece in pieces)
+            count = _write_staged(documents, chosen, export, export.path.with_name(SIDECAR))
+    return count
+
+
+@contextmanager
+def _published(
+    dest: Path,
+    chosen: Format,
+    schema: Schema | None,
+    overwrite: bool,
+    loss: LossReport | None,
+    options: WriteOptions | None,
+    source: Path | None = None,
+) -> Iterator[Export]:
+    """A staged export, with a sidecar beside it, that becomes the destination if all goes well."""
     try:
         check_destination(dest, folder=chosen.folder, overwrite=overwrite, source=source)
         target = dest.resolve()
         with staging(target) as stage:
-            export = Export(stage / "notes", schema, options or WriteOptions(), loss)
-            count = _write_staged(documents, chosen, export, stage / SIDECAR)
+            export = Export(
+                stage / "notes", schema, options or WriteOptions(), loss or LossReport()
+            )
+            (stage / SIDECAR).touch()
+            if chosen.folder:
+                export.path.mkdir()
+            yield export
             if not target.is_dir():  # It may have appeared during a long run.
                 check_destination(dest, folder=chosen.folder, overwrite=overwrite)
             (_publish_folder if chosen.folder else _publish_file)(export, stage, target)
@@ -52,7 +134,6 @@ def write(
     except UnicodeEncodeError:
         cause = f"Cannot write {dest}: a note holds half of a UTF-16 pair, which is not text."
         raise InvalidValueError(cause) from None
-    return count
 
 
 def _write_staged(
@@ -71,8 +152,6 @@ def _write_staged(
                     document = _named(document, count, chosen, names, entries)
                 yield document
 
-    if chosen.folder:
-        export.path.mkdir()
     with closing(Ledger()) as ids, closing(Ledger()) as names, create(sidecar) as entries:
         chosen.write(prepared(ids, names, entries), export)
     return count

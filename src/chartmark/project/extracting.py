@@ -1,14 +1,18 @@
 """`extract`: a saved model applied to a source of notes."""
 
+from functools import partial
 from pathlib import Path
 
-from chartmark import formats
-from chartmark.core import LossReport, Progress, silent
-from chartmark.extraction import annotate_all
-from chartmark.formats import ReadOptions
+from chartmark.core import Progress, UsageError, silent
+from chartmark.core.extras import require_extra
+from chartmark.extraction import Extracted, Job, Target, every_core, run, run_locally
+from chartmark.formats import ReadOptions, WriteOptions
+from chartmark.formats.base import Piecewise
+from chartmark.formats.destination import stage_prefix
+from chartmark.formats.writing import writable
 from chartmark.models import Pipeline, load_pipeline
-from chartmark.project.conversion import Written
-from chartmark.project.sources import StrPath, counted, read
+from chartmark.project.sources import StrPath, read
+from chartmark.store import is_project
 
 
 def load(model: StrPath) -> Pipeline:
@@ -23,22 +27,46 @@ def extract(
     *,
     to: str = "jsonl",
     given_entities: bool = False,
-    workers: int = 1,
+    workers: int | None = 1,
+    ray: str | None = None,
     reading: ReadOptions | None = None,
+    writing: WriteOptions | None = None,
+    update: bool = False,
     overwrite: bool = False,
     progress: Progress = silent,
-) -> Written:
-    """Annotate every note and write it to `out`, marked as predicted."""
-    loss = LossReport()
-    notes = read(source, reading, loss=loss)
-    found = annotate_all(Path(model), notes, given_entities=given_entities, workers=workers)
-    count = formats.write(
-        counted(found, "Extracting", progress),
-        Path(out),
-        to,
-        schema=load(model).schema,
+) -> Extracted:
+    """Annotate every note and write it to `out`, going on from any interrupted run.
+
+    Notes that fail are left out and counted in the result. `workers=None` uses every core; a
+    script that asks for more than one needs an `if __name__ == "__main__":` guard. `ray` is a
+    cluster's address or "local". `update` adds new and changed notes to an earlier result.
+    """
+    chosen, workers = writable(to), every_core() if workers is None else workers
+    piecewise = isinstance(chosen, Piecewise)
+    if not (piecewise or chosen.holds.entities or chosen.holds.lossless):
+        raise UsageError(f"The {to} format holds notes but no findings. Use --to tables or jsonl.")
+    if workers < 1:
+        raise UsageError("--workers must be at least 1.")
+    if update and overwrite:
+        raise UsageError("--update keeps the earlier result and --overwrite replaces it. Give one.")
+    pipeline = load(model)
+    confirmed = piecewise and is_project(Path(source))
+    job = Job(Path(model).resolve(), pipeline.version, to, given_entities, confirmed)
+    target = Target(Path(out).resolve(), to, pipeline.schema, writing)
+    runner = partial(run_locally, pipeline, job, workers=workers)
+    if ray is not None:
+        require_extra("ray", "--ray")
+        from chartmark.extraction.ray_data import run_on_ray
+
+        prefix = stage_prefix(target.path)
+        runner = partial(run_on_ray, job, address=ray, workers=workers, prefix=prefix)
+    return run(
+        job,
+        runner,
+        lambda loss, on_failure: read(source, reading, loss=loss, on_failure=on_failure),
+        Path(source),
+        target,
+        update=update,
         overwrite=overwrite,
-        loss=loss,
-        source=Path(source),
+        progress=progress,
     )
-    return Written(count, loss)

@@ -1,11 +1,11 @@
 """Resolving what a user names: a source of notes, and a schema."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
 from chartmark import formats
-from chartmark.core import Document, LossReport, Progress, Schema, silent
+from chartmark.core import Document, InputError, LossReport, Progress, Schema, silent
 from chartmark.core.schema_file import load_schema as load_toml_schema
 from chartmark.formats import ReadOptions
 from chartmark.store import Store, is_project, notes, settings
@@ -21,13 +21,17 @@ def read(
     *,
     loss: LossReport | None = None,
     progress: Progress = silent,
+    on_failure: Callable[[InputError], None] | None = None,
 ) -> Iterator[Document]:
-    """Stream the notes of a project, or of a file, a folder or a zip in any supported format."""
+    """Stream the notes of a project, or of a file, a folder or a zip in any supported format.
+
+    A note that cannot be read raises, unless there is an `on_failure` to be told of it.
+    """
     path, loss = Path(source), loss or LossReport()
     found = (
         _stored(path, loss)
         if is_project(path)
-        else formats.read(path, reading or ReadOptions(), loss)
+        else formats.read(path, reading or ReadOptions(), loss, on_failure=on_failure)
     )
     return counted(found, "Reading", progress)
 

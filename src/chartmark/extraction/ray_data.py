@@ -1,0 +1,76 @@
+"""Running a job through Ray Data, with the same result as on one core."""
+
+import logging
+import pickle
+import tempfile
+from collections.abc import Generator, Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, Final
+
+from chartmark.core import ChartmarkError
+from chartmark.core.errors import safe_message
+from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
+from chartmark.extraction.ray_session import ray_session
+from chartmark.models import Pipeline
+
+_BATCHES_A_CORE: Final = 32
+_MOST_BATCHES: Final = 2048
+"""The source goes through in rounds, each a dataset, so that memory does not grow with it."""
+
+
+def run_on_ray(
+    job: Job, batches: Iterator[Batch], address: str, workers: int, prefix: str
+) -> Generator[list[Outcome], None, None]:
+    """The outcomes of each batch, in any order. Workers need neither the source nor the model."""
+    with ray_session(address, workers, prefix):
+        import ray.data
+        from ray.exceptions import RayError
+
+        _quieten(ray.data.DataContext.get_current())
+        paths = (path for path in job.model.rglob("*") if path.is_file())
+        model = ray.put({p.relative_to(job.model).as_posix(): p.read_bytes() for p in paths})
+        cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+        size = min(_BATCHES_A_CORE * cores, _MOST_BATCHES)
+        try:
+            while rows := [{"batch": pickle.dumps(batch)} for batch in islice(batches, size)]:
+                dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
+                done = dataset.map(_annotate, fn_args=(job, (model,)), max_retries=3)
+                for row in done.iter_rows():
+                    if isinstance(outcomes := pickle.loads(row["outcomes"]), str):
+                        raise ChartmarkError(outcomes)
+                    yield outcomes
+        except RayError as error:
+            raise ChartmarkError(
+                f"Ray failed with {type(error).__name__}. Check that every node has this version "
+                "of chartmark and enough memory, then run the same command to go on."
+            ) from None
+
+
+def _quieten(context: Any) -> None:
+    context.enable_progress_bars = context.print_on_execution_start = False
+    # The detector of hanging tasks would ask the dashboard.
+    context.issue_detectors_config.detectors = []
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+
+
+def _annotate(row: dict[str, Any], job: Job, model: tuple[Any]) -> dict[str, Any]:
+    # The model's reference is in a tuple so that Ray does not fetch the files for every batch.
+    result: list[Outcome] | str
+    try:
+        result = annotate(_loaded(job, model[0]), job, pickle.loads(row["batch"]))
+    except Exception as error:  # Ray would write the traceback to its logs.
+        result = f"A Ray worker stopped: {safe_message(error)}"
+    return {"outcomes": pickle.dumps(result)}
+
+
+@lru_cache(maxsize=1)
+def _loaded(job: Job, model: Any) -> Pipeline:
+    import ray
+
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in ray.get(model).items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        return job.load(Path(folder))
