@@ -18,6 +18,7 @@ from .formats import WriteOptions as WriteOptions
 from .formats import write as write
 from .models import Pipeline as Pipeline
 from .models import Recipe as Recipe
+from .project.concept_lists import read_concepts as read_concepts
 from .project.conversion import convert as convert
 from .project.conversion import export as export
 from .project.extracting import extract as extract
