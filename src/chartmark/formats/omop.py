@@ -38,20 +38,21 @@ class Omop(Assembled):
     def encode(self, note: Document, predicted: Document | None, schema: Schema | None) -> bytes:
         # The date of processing takes the place of the source's columns, which have no use here.
         today = {"nlp_date": datetime.date.today().isoformat()}
-        return pack(merge(note, predicted, schema)._replace(meta=today, patient=None))
+        return pack(merge(note, predicted)._replace(meta=today, patient=None))
 
     def assemble(self, pieces: Iterable[bytes], export: Export) -> None:
         with spill(export.path) as kept, ExitStack() as stack:
             layout = Layout(export.schema, kept.keep(pieces), export.options)
             add, numbers, stand_ins = _open(export, stack), count(1), count(-1, -1)
             for piece in kept.by_patient():
-                export.loss.add("note not assessed, so with no rows", piece.source == NOT_ASSESSED)
+                note = Note(piece, layout)
+                export.loss.add("note not assessed, so with no rows", note.source == NOT_ASSESSED)
                 if not piece.mentions:
                     continue
                 # A positive stand-in could join to another patient's row of NOTE.
                 number = int(piece.id) if _INTEGER.fullmatch(piece.id) else next(stand_ins)
                 export.loss.add(_RENUMBERED, number < 0)
-                for row in _rows(Note(piece, layout), number, layout, export.loss):
+                for row in _rows(note, number, layout, export.loss):
                     row["note_nlp_id"] = next(numbers)
                     add(map(row.get, _COLUMNS))
 
@@ -66,7 +67,7 @@ def _open(export: Export, stack: ExitStack) -> Sink:
 
 
 def _rows(note: Note, number: int, layout: Layout, loss: LossReport) -> Iterator[Row]:
-    piece, linked = note.piece, _linked(note, layout)
+    piece, linked = note.piece, _linked(note)
     for place, finding in enumerate(note.findings):
         mention = finding.mention
         system = CONFIRMED if mention.source == CONFIRMED else piece.model or ""
@@ -100,14 +101,15 @@ def _rows(note: Note, number: int, layout: Layout, loss: LossReport) -> Iterator
         }
 
 
-def _linked(note: Note, layout: Layout) -> dict[int, list[tuple[str, str]]]:
+def _linked(note: Note) -> dict[int, list[tuple[str, str]]]:
     """The table has no place for relations, so each end names the other as a modifier."""
     linked = defaultdict(list)
     for link in note.piece.links:
         for own, place, way in ((link.head, link.tail, "to"), (link.tail, link.head, "from")):
             other = note.findings[place]
-            plain = other.status == AFFIRMED or other.mention.label not in layout.deniable
-            text = other.mention.text if plain else f"{other.mention.text} ({other.assertion})"
+            text = (
+                other.mention.text if other.plain else f"{other.mention.text} ({other.assertion})"
+            )
             linked[own].append((link.label if link.symmetric else f"{link.label}_{way}", text))
     return linked
 

@@ -6,9 +6,9 @@ from chartmark.core import Document, Schema
 from chartmark.formats.base import Export
 from chartmark.formats.tables.assembly import assemble
 from chartmark.formats.tables.base import Assembled
+from chartmark.formats.tables.in_memory import head_rows, mention_rows, records, relation_rows
 from chartmark.formats.tables.merging import merge
 from chartmark.formats.tables.pieces import pack
-from chartmark.formats.tables.in_memory import head_rows, mention_rows, records, relation_rows
 
 __all__ = ["FORMAT", "head_rows", "mention_rows", "records", "relation_rows"]
 
@@ -17,7 +17,7 @@ class Tables(Assembled):
     folder = True
 
     def encode(self, note: Document, predicted: Document | None, schema: Schema | None) -> bytes:
-        return pack(merge(note, predicted, schema))
+        return pack(merge(note, predicted))
 
     def assemble(self, pieces: Iterable[bytes], export: Export) -> None:
         assemble(pieces, export)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from chartmark.core import Document, Schema, UsageError
 from chartmark.formats.base import Capabilities, Export, Match
 from chartmark.formats.source import SourceFile
+from chartmark.formats.tables.merging import prediction_in
 
 
 class Assembled(ABC):
@@ -21,10 +22,7 @@ class Assembled(ABC):
         raise UsageError("Analysis tables hold no whole notes, so they cannot be read back.")
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
-        pieces = (
-            self.encode(note, None if note.predicted is None else note, export.schema)
-            for note in documents
-        )
+        pieces = (self.encode(note, prediction_in(note), export.schema) for note in documents)
         self.assemble(pieces, export)
 
     @abstractmethod

@@ -6,7 +6,15 @@ from typing import Final
 
 from chartmark.core import FALSE
 from chartmark.formats.tables.layout import Layout, shown
-from chartmark.formats.tables.pieces import NOT_ASSESSED, Mention, Piece
+from chartmark.formats.tables.pieces import (
+    CONFIRMED,
+    NOT_ASSESSED,
+    PARTLY_ASSESSED,
+    PARTLY_CONFIRMED,
+    PREDICTED,
+    Mention,
+    Piece,
+)
 from chartmark.formats.write_options import Concept
 
 AFFIRMED: Final = "affirmed"
@@ -23,6 +31,8 @@ class Finding:
     assessed: bool
     """Whether everything that could deny it, negation included, was assessed."""
     status: str
+    plain: bool
+    """Whether it may be named without a caveat: affirmed, or of a label that is never checked."""
     listed: Concept | None
     concept: str
     copied_from: str | None = None
@@ -42,9 +52,18 @@ class Finding:
 
 class Note:
     def __init__(self, piece: Piece, layout: Layout) -> None:
-        self.piece = piece
+        self.piece, self.source = piece, _source(piece, layout)
         self.date = datetime.date.fromisoformat(piece.date) if piece.date else None
         self.findings = [_finding(mention, layout) for mention in piece.mentions]
+
+
+def _source(piece: Piece, layout: Layout) -> str:
+    """Who read the note, and how much of it."""
+    if not piece.annotated:
+        return PREDICTED if piece.model else NOT_ASSESSED
+    if piece.complete is None or (piece.complete and layout.sought.issubset(piece.complete)):
+        return CONFIRMED
+    return PARTLY_CONFIRMED if piece.model else PARTLY_ASSESSED
 
 
 def _finding(mention: Mention, layout: Layout) -> Finding:
@@ -61,6 +80,7 @@ def _finding(mention: Mention, layout: Layout) -> Finding:
             elif value in denying and denying[value] not in reasons:
                 reasons.append(denying[value])
     status = NOT_AFFIRMED if reasons else AFFIRMED if assessed else NOT_ASSESSED
+    plain = not reasons and (assessed or mention.label not in layout.affirmable)
     listed = layout.concepts.find(mention.text, mention.label)
     concept = listed.name if listed else mention.text.lower()
-    return Finding(mention, values, reasons, assessed, status, listed, concept)
+    return Finding(mention, values, reasons, assessed, status, plain, listed, concept)

@@ -7,7 +7,7 @@ from chartmark.core import Document, Schema, unknown_name
 from chartmark.formats.tables import rows, summaries
 from chartmark.formats.tables.findings import Note
 from chartmark.formats.tables.layout import Layout, Survey
-from chartmark.formats.tables.merging import piece_of
+from chartmark.formats.tables.merging import merge, prediction_in
 from chartmark.formats.write_options import WriteOptions
 from chartmark.tabular.sinks import Cell, Column
 
@@ -36,7 +36,7 @@ def records(
     """A table in memory, in the documents' order. Each note stands alone, so no copy is marked."""
     if table not in _BUILDERS:
         raise unknown_name("table", table, _BUILDERS)
-    pieces, survey = [piece_of(document, schema) for document in documents], Survey()
+    pieces, survey = [merge(note, prediction_in(note)) for note in documents], Survey()
     for piece in pieces:
         survey.add(piece)
     layout, (header, build) = Layout(schema, survey, options or WriteOptions()), _BUILDERS[table]

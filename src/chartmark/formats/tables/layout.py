@@ -53,7 +53,8 @@ class Survey:
 
 class Layout:
     def __init__(self, schema: Schema | None, survey: Survey, options: WriteOptions) -> None:
-        self.schema = schema = survey.extend(schema or Schema())
+        given, schema = schema, survey.extend(schema or Schema())
+        self.schema, self.sought = schema, frozenset((given or schema).entity_labels)
         self.meta = list(survey.meta)
         self.concepts = ConceptIndex(options.concepts)
         self.denials = denials(schema.attributes, options.denied_by)

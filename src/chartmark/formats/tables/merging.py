@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from chartmark.core import Document, Entity, EntityKey, Relation, Schema, merge_spans
+from chartmark.core import Document, Entity, EntityKey, EntityType, Relation, Schema, merge_spans
 from chartmark.formats.tables.context import Context, one_line
 from chartmark.formats.tables.coverage import Coverage
 from chartmark.formats.tables.pieces import (
     CONFIRMED,
-    NOT_ASSESSED,
-    PARTLY_ASSESSED,
     PARTLY_CONFIRMED,
     PREDICTED,
     Link,
@@ -19,30 +17,35 @@ from chartmark.formats.tables.pieces import (
 )
 
 
-def piece_of(document: Document, schema: Schema | None) -> Piece:
-    """For a document that holds either a person's work or a model's."""
-    return merge(document, None if document.predicted is None else document, schema)
-
-
-def merge(note: Document, predicted: Document | None, schema: Schema | None) -> Piece:
+def merge(note: Document, predicted: Document | None) -> Piece:
     if note.predicted is not None:
         note = note.bare()
     mentions: list[Mention] = []
     links: list[Link] = []
     if note.entities or (predicted and predicted.entities):
         mentions, links = _Merger(note, predicted).annotations()
-    model, date = predicted.predicted if predicted else None, note.date
-    day, source = date.isoformat()[:10] if date else None, _source(note, predicted, schema)
-    return Piece(note.id, note.patient, day, dict(note.meta), model, source, mentions, links)
+    return Piece(
+        note.id,
+        note.patient or None,
+        note.date.isoformat()[:10] if note.date else None,
+        dict(note.meta),
+        (predicted.predicted or "unnamed") if predicted else None,
+        note.annotated,
+        _complete(note) if note.reviewed else [],
+        mentions,
+        links,
+    )
 
 
-def _source(note: Document, predicted: Document | None, schema: Schema | None) -> str:
-    if not note.annotated:
-        return PREDICTED if predicted else NOT_ASSESSED
-    searched = any(review.entities != frozenset() for review in note.reviewed)
-    if searched and Schema(schema.entities if schema else ()).fully_reviewed(note):
-        return CONFIRMED
-    return PARTLY_CONFIRMED if predicted else PARTLY_ASSESSED
+def prediction_in(document: Document) -> Document | None:
+    return None if document.predicted is None else document
+
+
+def _complete(note: Document) -> Names:
+    return _names(
+        lambda label: Schema((EntityType(label),)).fully_reviewed(note),
+        (review.entities for review in note.reviewed),
+    )
 
 
 class _Merger:
@@ -133,6 +136,6 @@ def _confidence(score: float | None, source: str) -> float | None:
 
 
 def _names(covered: Callable[[str], bool], listed: Iterable[frozenset[str] | None]) -> Names:
-    if covered(""):  # Only a review of every name covers the name that nothing has.
+    if covered("\0"):  # Only a review of every name covers the name that nothing has.
         return None
     return sorted(filter(covered, {name for names in listed for name in names or ()}))

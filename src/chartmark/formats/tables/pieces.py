@@ -48,8 +48,9 @@ class Piece(NamedTuple):
     date: str | None
     meta: dict[str, str]
     model: str | None
-    source: str
-    """Who read the note, and how much of it."""
+    annotated: bool
+    complete: Names
+    """The entity labels for which a person reviewed all of the note."""
     mentions: list[Mention]
     links: list[Link]
 

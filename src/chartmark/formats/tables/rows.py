@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from chartmark.formats.tables.columns import Columns, Row, distinct, fixed, joined
-from chartmark.formats.tables.findings import AFFIRMED, Finding, Note
+from chartmark.formats.tables.findings import Finding, Note
 from chartmark.formats.tables.layout import Layout
 from chartmark.formats.tables.pieces import CONFIRMED, NOT_ASSESSED, PARTLY_CONFIRMED, Link
 from chartmark.tabular.sinks import Column
@@ -90,7 +90,7 @@ def _head_row(
     for other, link, outward in linked:
         label, text = other.mention.label, other.mention.text
         name = layout.links[link.label, label, outward]
-        if other.status == AFFIRMED or label not in layout.deniable:
+        if other.plain:
             cells["linked", name].append(text)
         else:
             cells["doubted", name].append(f"{text} ({other.assertion})")

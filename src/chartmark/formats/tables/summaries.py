@@ -61,8 +61,8 @@ class Summary:
 
     def add(self, note: Note) -> None:
         self.notes += 1
-        self.unread += note.piece.source == NOT_ASSESSED
-        self.partly_read += note.piece.source == PARTLY_ASSESSED
+        self.unread += note.source == NOT_ASSESSED
+        self.partly_read += note.source == PARTLY_ASSESSED
         self.first_date, self.last_date = self.first_date or note.date, note.date or self.last_date
         for finding in note.findings:
             label = finding.mention.label
@@ -89,7 +89,7 @@ class Summary:
             label = finding.mention.label
             if finding.status == NOT_AFFIRMED:
                 lists["not_affirmed"].append(f"{finding.concept} ({', '.join(tally.reasons)})")
-            elif finding.status == AFFIRMED or label not in self._layout.affirmable:
+            elif finding.plain:
                 lists["label", label].append(finding.concept)
             else:
                 lists["not_assessed"].append(finding.concept)
@@ -161,8 +161,8 @@ def note_row(note: Note, layout: Layout) -> Row:
     summary.add(note)
     row = summary.cells(dated=False)
     row.update(note=piece.id, patient=piece.patient, date=note.date)
-    row.update(source=piece.source, model=piece.model)
-    if piece.source != NOT_ASSESSED:
+    row.update(source=note.source, model=piece.model)
+    if note.source != NOT_ASSESSED:
         row["mentions"] = len(note.findings)
         row["copied_mentions"] = sum(f.copied_from is not None for f in note.findings)
     row.update({("meta", name): value for name, value in piece.meta.items()})
