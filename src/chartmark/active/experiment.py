@@ -55,7 +55,11 @@ class Experiment:
     def recipe(self, model: str) -> Recipe:
         options = self._options(model)
         return Recipe(
-            *self._layers(model), options["entities"], options["relations"], self.language
+            *self._layers(model),
+            options["entities"],
+            options["relations"],
+            self.language,
+            attributes=None,
         )
 
     def strategy(self, model: str, name: str) -> Strategy:
@@ -77,7 +81,7 @@ class Experiment:
         own = owners | option_keys(*self._layers(model))
         for name in self.models:
             for prefix, keys in option_keys(*self._layers(name)).items():
-                owners[prefix] |= keys
+                owners[prefix] = owners.get(prefix, set()) | keys
         return {
             prefix: {key: value for key, value in given.items() if key in own[prefix]}
             for prefix, given in route(self.settings, owners).items()

@@ -41,6 +41,10 @@ def train(
     out: Annotated[Path, Option(help="The model folder to create.")],
     entities: Annotated[str, Option(help="The entity model, or none.")] = "fast",
     relations: Annotated[str, Option(help="The relation model, or none.")] = "fast",
+    attributes: Annotated[str, Option(help="The attribute model, or none.")] = "fast",
+    cues: Annotated[
+        Path | None, Option(help="Your own cue list; `chartmark cues` prints one to start from.")
+    ] = None,
     settings: Set = None,
     schema: SchemaName = None,
     language: SourceLanguage = None,
@@ -67,6 +71,8 @@ def train(
             out,
             entities=None if entities == "none" else entities,
             relations=None if relations == "none" else relations,
+            attributes=None if attributes == "none" else attributes,
+            cues=cues,
             schema=schema,
             language=language,
             settings=dict(assignments(settings)),
@@ -78,11 +84,27 @@ def train(
             overwrite=overwrite,
             progress=progress,
         )
-    layers, listed = " and ".join(trained.pipeline.layers()), len(trained.pipeline.terms or ())
+    *others, last = trained.pipeline.layers()
+    layers = f"{', '.join(others)} and {last}" if others else last
+    listed = len(trained.pipeline.terms or ())
     sources = [output.notes(trained.documents)] if trained.documents else []
     sources += [f"{listed:,} term{'s' * (listed != 1)}"] if listed else []
     typer.echo(f"Learned {layers} from {' and '.join(sources)}. Saved to {out}.")
     output.show_loss(trained.loss)
+
+
+@app.command("cues")
+def show_cues(language: Language = "en") -> None:
+    """Print the cue list of a language, to edit and give to train --cues."""
+    from chartmark.core import unknown_name
+    from chartmark.core.choices import check_language
+    from chartmark.models.attributes.cues import bundled_cues
+
+    check_language(language)
+    if not (source := bundled_cues(language).source):
+        raise unknown_name("cue list", language, ("en", "it", "es"))
+    # As bytes, so that a file it is sent to is UTF-8 on any system.
+    typer.echo(source.encode(), nl=False)
 
 
 @app.command()

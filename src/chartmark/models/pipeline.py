@@ -1,8 +1,9 @@
-"""An entity model and a relation model, trained and applied together."""
+"""Models for entities, attributes and relations, trained and applied together."""
 
 import copy
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from chartmark.core import (
     silent,
 )
 from chartmark.distant import Dictionary
+from chartmark.models.attributes import ATTRIBUTE_MODELS, AttributeModel, Choices
+from chartmark.models.attributes.cues import Cues, bundled_cues
 from chartmark.models.entities import ENTITY_MODELS, EntityModel, Spans
 from chartmark.models.entities.listed import span_codes
 from chartmark.models.recipe import Recipe
@@ -58,9 +61,11 @@ class Pipeline:
         language_rules(recipe.language)
         self.schema, self.recipe = schema, recipe
         self.classes = PairClasses(schema)
+        self.choices = Choices(schema)
         self.version = "unsaved"
         self.distance = 0
         self.entities: EntityModel | None = None
+        self.attributes: AttributeModel | None = None
         self.relations: RelationModel | None = None
         self.terms: Dictionary | None = None
         self._given_distance: int | None = None
@@ -69,6 +74,11 @@ class Pipeline:
             self.entities = tagger(
                 schema, validate(tagger.Options, recipe.entity_options), recipe.seed
             )
+        if recipe.attributes and schema.attributes:
+            assessor = ATTRIBUTE_MODELS[recipe.attributes]
+            chosen = validate(assessor.Options, recipe.attribute_options)
+            cues = bundled_cues(recipe.language)
+            self.attributes = assessor(self.choices, chosen, recipe.seed, cues)
         if recipe.relations and schema.relations:
             linker = RELATION_MODELS[recipe.relations]
             options = validate(linker.Options, recipe.relation_options)
@@ -82,9 +92,23 @@ class Pipeline:
         if self.entities:
             self.entities.terms = terms
 
-    def layers(self) -> dict[str, EntityModel | RelationModel]:
+    def use_cues(self, cues: Cues) -> None:
+        """Assess attributes with this cue list in place of the language's own."""
+        if self.attributes:
+            self.attributes.cues = cues
+
+    def assessed(self) -> tuple[str, ...]:
+        """The attributes that it has cues or examples for. It leaves the others off entities."""
+        able = self.attributes.assessed() if self.attributes else ()
+        return tuple(compress(self.choices.names, able))
+
+    def layers(self) -> dict[str, EntityModel | AttributeModel | RelationModel]:
         """The models that it holds, by the name of their layer."""
-        layers = {"entities": self.entities, "relations": self.relations}
+        layers = {
+            "entities": self.entities,
+            "attributes": self.attributes,
+            "relations": self.relations,
+        }
         return {name: model for name, model in layers.items() if model is not None}
 
     def linker(self) -> "Pipeline":
@@ -102,6 +126,11 @@ class Pipeline:
         if self.entities:
             progress("Learning entities", 0, None)
             self.entities.fit(corpus, loss)
+        if self.attributes:
+            progress("Learning attributes", 0, None)
+            self.attributes.fit(corpus, self.choices.known(corpus, loss))
+            for name in sorted(set(self.choices.names).difference(self.assessed())):
+                loss.add(f"attribute {name} not assessed: it has no cues, and too few examples")
         if self.relations:
             progress("Learning relations", 0, None)
             if self._given_distance is None:
@@ -145,25 +174,42 @@ class Pipeline:
 
     def annotate(self, corpus: Corpus, given_entities: bool = False) -> list[Document]:
         """The corpus's documents with predicted annotations in place of their own."""
-        if given_entities and not self.relations:
+        if given_entities and not (self.relations or self.attributes):
             raise ChartmarkError(
                 "This model finds entities only, so it has nothing to add to given ones. "
-                "Leave out --given-entities, or train on notes that have relations."
+                "Leave out --given-entities, or train on notes that have relations or attributes."
             )
         if not given_entities:
             # Annotated entities move sentence boundaries, which would hint at the answer.
             corpus = corpus.with_documents(document.bare() for document in corpus.documents)
             found = self.decode(corpus, self._spans(corpus))
             corpus = corpus.with_documents(self._marked(corpus, found))
-            if not self.relations:
+            if not (self.relations or self.attributes):
                 return list(corpus.documents)
-        entities = [list(document.entities) for document in corpus.documents]
-        return self._marked(corpus, entities, self._link(corpus))
+        mentions = replace(corpus.mentions, entities=self.assess(corpus), derived={})
+        # Relations must hold the assessed entities. Making the documents anew would be slower.
+        corpus = copy.copy(corpus)
+        corpus.mentions = mentions
+        entities = [
+            # A note of white space alone has no mentions, whatever was marked in it.
+            mentions.entities[low:high] or [replace(e, attributes={}) for e in note.entities]
+            for note, (low, high) in zip(
+                corpus.documents, pairwise(mentions.bounds.tolist()), strict=True
+            )
+        ]
+        return self._marked(corpus, entities, self.link(corpus))
+
+    def assess(self, corpus: Corpus) -> list[Entity]:
+        """The corpus's mentions with predicted attributes in place of their own."""
+        entities = corpus.mentions.entities
+        if self.attributes:
+            return self.choices.marked(entities, self.attributes.predict(corpus))
+        return [replace(e, attributes={}) if e.attributes else e for e in entities]
 
     def _spans(self, corpus: Corpus) -> Spans:
         if not self.entities:
             raise ChartmarkError(
-                "This model finds relations only. Give it annotated entities with "
+                "This model finds no entities. Give it annotated ones with "
                 "--given-entities, or train one with an entity model."
             )
         return self.entities.predict(corpus, np.arange(len(corpus.sentences) - 1))
@@ -186,7 +232,8 @@ class Pipeline:
             found[document].append(Entity(labels[label], ((start, end),), code=code, score=score))
         return found
 
-    def _link(self, corpus: Corpus) -> list[list[Relation]]:
+    def link(self, corpus: Corpus) -> list[list[Relation]]:
+        """The relations between each document's entities."""
         found: list[list[Relation]] = [[] for _ in corpus.documents]
         if self.relations:
             for pairs in candidate_chunks(corpus, self.classes, self.distance):

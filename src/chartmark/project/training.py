@@ -19,9 +19,12 @@ from chartmark.core import (
 from chartmark.distant import Dictionary, Term, TermOptions
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.models import Pipeline, Recipe, option_keys, save_pipeline, teaches
+from chartmark.models.attributes.cues import Cues, parse_cues, read_cues
 from chartmark.options import Settings, route
 from chartmark.project import term_lists
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
+from chartmark.store import Store, is_project
+from chartmark.store.settings import load as load_settings
 from chartmark.text import Corpus
 
 
@@ -40,6 +43,8 @@ def train(
     *,
     entities: str | None = "fast",
     relations: str | None = "fast",
+    attributes: str | None = "fast",
+    cues: StrPath | None = None,
     schema: SchemaSource = None,
     language: str | None = None,
     settings: Settings | None = None,
@@ -54,10 +59,14 @@ def train(
     """Fit a model for each layer that the notes have, and save it in the folder `out`.
 
     `terms` names term lists by entity label. They replace a project's lists for those labels.
+    `cues` names a cue list to use in place of the project's or the language's.
     """
     if terms and not entities:
         raise UsageError("Term lists help to find entities, so --terms needs an entity model.")
-    options = route(settings or {}, option_keys(entities, relations))
+    if cues and not attributes:
+        raise UsageError("Cues help to assess attributes, so --cues needs an attribute model.")
+    options = route(settings or {}, option_keys(entities, relations, attributes))
+    cue_list = read_cues(Path(cues)) if cues else _stored_cues(source)
     if out is not None:
         check_destination(Path(out), folder=True, overwrite=overwrite, source=Path(source))
     (given, language), loss = declared(source, schema, language), LossReport()
@@ -83,15 +92,40 @@ def train(
         )
     if not set(found.relation_labels) & set(used.relation_labels):
         relations = None
-    if not (entities or relations):
-        raise ChartmarkError("Nothing to train: no entity model, and no relations to learn.")
-    recipe = Recipe(entities, relations, options["entities"], options["relations"], language, seed)
+    if not used.attributes:
+        attributes = None
+        if cues:
+            raise UsageError("--cues needs attributes to assess. Give a --schema that has some.")
+    if not (entities or relations or attributes):
+        raise ChartmarkError(
+            "Nothing to train: no entity model, and no relations or attributes to learn."
+        )
+    recipe = Recipe(
+        entities,
+        relations,
+        options["entities"],
+        options["relations"],
+        language,
+        seed,
+        attributes,
+        options["attributes"],
+    )
     pipeline = Pipeline(used, recipe)
     pipeline.use_terms(dictionary)
+    if cue_list:
+        pipeline.use_cues(cue_list)
     loss.counts += pipeline.fit(Corpus(notes, language), progress).counts
     if out is not None:
         save_pipeline(pipeline, Path(out), overwrite=overwrite)
     return Trained(pipeline, len(notes), loss)
+
+
+def _stored_cues(source: StrPath) -> Cues | None:
+    if not is_project(Path(source)):
+        return None
+    with Store(Path(source)) as store, store.reading() as db:
+        own = load_settings(db).cues
+    return parse_cues(own) if own else None
 
 
 def _dictionary(lists: Mapping[str, Iterable[Term]]) -> Dictionary | None:

@@ -26,6 +26,8 @@ class Settings:
     language: str = "en"
     distance: int = 1
     guidelines: str = ""
+    cues: str = ""
+    """The project's own cue list. Empty for the one that comes with its language."""
     priorities: list[str] = field(default_factory=list)
     test_share: float = 0.1
     seed: int = 0

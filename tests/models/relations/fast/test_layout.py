@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from chartmark.models.relations.fast.codes import MOST_FEATURES
+from chartmark.models.hashed.codes import MOST_FEATURES
 from chartmark.models.relations.fast.features import featurise
 from chartmark.models.relations.fast.layout import lay_out
 from chartmark.models.relations.fast.lists import list_words

@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from chartmark.models.relations.fast.codes import (
+from chartmark.models.hashed.codes import (
     MOST_FEATURES,
     Codes,
     Features,

@@ -7,12 +7,12 @@ from typing import ClassVar, Final
 import numpy as np
 from pydantic import Field
 
+from chartmark.models.hashed.codes import SLOTS, Features
+from chartmark.models.hashed.linear import GRAIN, Examples, pack, scores, share_out, train, unpack
 from chartmark.models.relations.base import RelationOptions
 from chartmark.models.relations.fast.calibration import Calibration, calibrate
-from chartmark.models.relations.fast.codes import SLOTS, Features
 from chartmark.models.relations.fast.features import BLOCK, featurise
 from chartmark.models.relations.fast.layout import Layout, lay_out
-from chartmark.models.relations.fast.linear import GRAIN, Examples, scores, train
 from chartmark.models.relations.fast.lists import list_words
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats, Ints
@@ -79,7 +79,7 @@ class FastRelations:
             features, rows = featurise(layout, pairs.firsts, pairs.seconds), np.arange(len(pairs))
         options = self.options
         self._weights, unseen = train(
-            Examples(features, rows, allowed, possible),
+            Examples(features, rows, allowed, possible, np.zeros(allowed.shape, np.float32)),
             _folds(pairs, options.folds, self.seed),
             round(options.epochs * np.clip(_FEW / len(pairs), 1, 4)),
             options.rate,
@@ -121,11 +121,9 @@ class FastRelations:
         return cache.layout, cache.features
 
     def save(self, folder: Path) -> None:
-        used = self._weights != 0
         np.savez(
             folder / _FILE,
-            used=np.packbits(used),
-            weights=self._weights[used],
+            **pack(self._weights),
             joiners=self._joiners,
             calibration=np.array(self._calibration._replace(threshold=self.threshold)),
         )
@@ -133,8 +131,7 @@ class FastRelations:
     def load(self, folder: Path) -> None:
         self._forget()
         with np.load(folder / _FILE) as arrays:
-            used = np.unpackbits(arrays["used"], count=len(self._weights)).view(np.bool_)
-            self._weights[np.flatnonzero(used)] = arrays["weights"]
+            unpack(arrays, self._weights)
             self._joiners = arrays["joiners"].astype(np.int64)
             self._calibration = Calibration(*arrays["calibration"].tolist())
         self.threshold = self._calibration.threshold
@@ -144,8 +141,4 @@ def _folds(pairs: Pairs, count: int, seed: int) -> Ints:
     """A fold for each pair. Pairs of one note resemble each other, so they share a fold, unless
     there are too few notes; then those of one sentence do, unless those are too few as well.
     """
-    for keys in (pairs.documents, pairs.extents()[0], np.arange(len(pairs))):
-        groups, group = np.unique(keys, return_inverse=True)
-        if len(groups) >= 3 * count:
-            break
-    return np.random.default_rng(seed).permutation(len(groups))[group] % count
+    return share_out((pairs.documents, pairs.extents()[0], np.arange(len(pairs))), count, seed)

@@ -7,7 +7,7 @@ from typing import Final
 
 import numpy as np
 
-from chartmark.models.relations.fast.codes import Codes, bucket, join, put, put_twice
+from chartmark.models.hashed.codes import Codes, bucket, join, put, put_twice
 from chartmark.models.relations.fast.layout import Layout
 from chartmark.text.compiled import compiled, mix
 

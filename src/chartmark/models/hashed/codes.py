@@ -15,11 +15,11 @@ UNIT: Final = 256
 """A code holds a feature's slot in its low bits and its value, in 256ths, above them."""
 
 MOST_FEATURES: Final = 512
-"""More than any pair can have, because every template reads a bounded window."""
+"""More than any example can have, because every template reads a bounded window."""
 
 
 class Features(NamedTuple):
-    """Pair `i` has `codes[bounds[i]:bounds[i + 1]]`."""
+    """Example `i` has `codes[bounds[i]:bounds[i + 1]]`."""
 
     codes: Codes
     bounds: Ints
@@ -35,7 +35,7 @@ def put(codes: Codes, at: int, template: int, key: int, value: float) -> int:
 
 @compiled
 def put_twice(codes: Codes, at: int, template: int, key: int, labels: int, value: float) -> int:
-    """A feature for all pairs, and again for pairs with these entity labels."""
+    """A feature for all examples, and again for those with these entity labels."""
     return put(codes, put(codes, at, template, key, value), template, key + labels, value)
 
 

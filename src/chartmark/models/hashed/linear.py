@@ -4,12 +4,13 @@ The weight of a feature for class `c` is at its slot plus `c`, so that a feature
 cache line and the table does not grow with the schema.
 """
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chartmark.models.relations.fast.codes import MOST_FEATURES, SLOT_BITS, SLOTS, UNIT, Features
+from chartmark.models.hashed.codes import MOST_FEATURES, SLOT_BITS, SLOTS, UNIT, Features
 from chartmark.text.compiled import Bools, Floats, Ints, compiled, mix
 
 Weights = NDArray[np.int16]
@@ -18,25 +19,48 @@ GRAIN: Final = 1 / 1024
 """A trained weight is a whole number of these, which halves the table and zeroes the noise."""
 
 _NEGLIGIBLE: Final = 0.03
-"""A smaller error, which most pairs soon have, is worth neither an update nor the next visit."""
+"""A smaller error, which most examples soon have, is worth neither an update nor the next visit."""
 _DAMPING: Final = 5.0
 """Added to AdaGrad's sums, so that a feature's first error does not set its weight outright."""
 
 
 class Examples(NamedTuple):
-    """Training pairs: the row of each among the features, and (pairs, classes) masks."""
+    """The row of each example among the features, and (examples, classes) arrays."""
 
     features: Features
     rows: Ints
     allowed: Bools
     possible: Bools
+    prior: Floats
+    """Fixed scores that the weights learn to correct. Callers add them when they predict."""
+
+
+def share_out(groupings: Iterable[Ints], count: int, seed: int) -> Ints:
+    """A fold for each example, keeping together the coarsest groups of which there are enough."""
+    for keys in groupings:
+        groups, group = np.unique(keys, return_inverse=True)
+        if len(groups) >= 3 * count:
+            break
+    return np.random.default_rng(seed).permutation(len(groups))[group] % count
+
+
+def pack(weights: Weights) -> dict[str, Any]:
+    """Arrays to save, which leave out the zeros."""
+    used = weights != 0
+    return {"used": np.packbits(used), "weights": weights[used]}
+
+
+def unpack(arrays: Mapping[str, Any], weights: Weights) -> None:
+    """Put saved arrays back into an empty table."""
+    used = np.unpackbits(arrays["used"], count=len(weights)).view(np.bool_)
+    weights[np.flatnonzero(used)] = arrays["weights"]
 
 
 def train(
     examples: Examples, folds: Ints, epochs: int, rate: float, dropout: float, seed: int
 ) -> tuple[Weights, Floats]:
-    """Train one model without each fold. Returns their mean, and each pair's scores from the
-    model that never saw it, so that no pair is spent on calibration alone.
+    """Train one model without each fold. Returns their mean, and each example's scores from the
+    model that never saw it, so that none is spent on calibration alone.
     """
     rng, count = np.random.default_rng(seed), max(2, int(folds.max()) + 1)
     mean = np.zeros(SLOTS + examples.allowed.shape[1], np.int16)
@@ -69,7 +93,7 @@ def scores(weights: NDArray[Any], features: Features, rows: Ints, allowed: Bools
     out = np.empty(allowed.shape, np.float32)
     slots, values = np.empty(MOST_FEATURES, np.uint32), np.empty(MOST_FEATURES, np.float32)
     for place in range(len(rows)):
-        count = _unpack(features, rows[place], slots, values, 0.0, 0)
+        count = _read(features, rows[place], slots, values, 0.0, 0)
         _score(weights, slots[:count], values, allowed[place], out[place])
     return out
 
@@ -84,8 +108,8 @@ def _descend(
     dropout: float,
     seed: int,
 ) -> None:
-    """Raise the summed probability of each pair's possible classes, visiting them in `order`."""
-    features, rows, allowed, possible = examples
+    """Raise the summed probability of each example's possible classes, visiting them in `order`."""
+    features, rows, allowed, possible, prior = examples
     slots, values = np.empty(MOST_FEATURES, np.uint32), np.empty(MOST_FEATURES, np.float32)
     score, error = np.empty(allowed.shape[1], np.float32), np.empty(allowed.shape[1], np.float32)
     resting = np.zeros(len(rows), np.bool_)
@@ -93,8 +117,10 @@ def _descend(
         if resting[place]:
             resting[place] = False
             continue
-        count = _unpack(features, rows[place], slots, values, dropout, mix(seed, step))
+        count = _read(features, rows[place], slots, values, dropout, mix(seed, step))
         _score(weights, slots[:count], values, allowed[place], score)
+        for answer in range(len(score)):
+            score[answer] += prior[place, answer]
         error[:] = 0.0
         _add_softmax(score, possible[place], 1.0, error)
         _add_softmax(score, allowed[place], -1.0, error)
@@ -116,7 +142,7 @@ def _descend(
 
 
 @compiled
-def _unpack(
+def _read(
     features: Features,
     row: int,
     slots: NDArray[np.uint32],
@@ -124,7 +150,7 @@ def _unpack(
     dropout: float,
     state: int,
 ) -> int:
-    """Write out a pair's features, less a random share of them. Returns how many."""
+    """Write out an example's features, less a random share of them. Returns how many."""
     count, cut = 0, int(dropout * 1024)
     scale = np.float32(1.0 / (UNIT * (1.0 - dropout)))
     for code in features.codes[features.bounds[row] : features.bounds[row + 1]]:

@@ -1,0 +1,5 @@
+"""The `fast` attribute model."""
+
+from chartmark.models.attributes.fast.model import FastAttributes
+
+__all__ = ["FastAttributes"]
