@@ -43,7 +43,8 @@ def test_records_as_other_programs_write_them(tmp_path):
     record |= {"split": "Dev", "ward": 4, "tokens": [], "note": None, "entities": [entity, entity]}
     (note,), loss = load(put(tmp_path, {"a.JSONL": f"\ufeff\r\n{json.dumps(record)}\r\n\r\n"}))
     assert (note.id, note.patient, note.split) == ("7", "12", "validation")
-    assert (note.date, note.meta) == (datetime.date(2021, 4, 3), {"ward": "4"})
+    assert note.date == datetime.date(2021, 4, 3)
+    assert note.meta == {"ward": "4", "time": "10:00:00"}
     assert [e.attributes for e in note.entities] == [{"Negated": TRUE}]
     assert counted(loss, "'tokens'") == counted(loss, "repeated entity") == 1
 
@@ -55,7 +56,7 @@ def test_records_as_other_programs_write_them(tmp_path):
         ({"id": True}, '"id" must be text'),
         ({"text": ["warfarin"]}, '"text" must be text, not a list'),
         ({"text": "a\ud83d"}, "half of a UTF-16 pair at offset 1"),
-        ({"date": "03/04/2021"}, "year first"),
+        ({"date": "31/31/2021"}, "not a real day"),
         ({"split": "holdout"}, "train, validation, test"),
         ({"entities": "warfarin"}, '"entities" must be a list'),
         ({"entities": [[0, 8, "Drug"]]}, "must be an object"),
@@ -70,7 +71,7 @@ def test_records_as_other_programs_write_them(tmp_path):
 def test_a_bad_record_names_its_line_and_cause(change, cause, tmp_path):
     bad = json.dumps({"id": "b", "text": "warfarin"} | change)
     with pytest.raises(InputError, match=cause) as error:
-        load(put(tmp_path, {"a.jsonl": f'{{"id": "a", "text": ""}}\n{bad}\n'}))
+        load(put(tmp_path, {"a.jsonl": f'{{"id": "a", "text": ""}}\n{bad}\n'}), format="jsonl")
     assert error.value.line == 2
     assert "arfarin" not in str(error.value)
 

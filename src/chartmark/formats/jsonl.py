@@ -1,12 +1,16 @@
-"""chartmark's own format: one document a line, with nothing lost."""
+"""chartmark's own format: one document a line, with nothing lost. It reads plain records too."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from chartmark.core import Document, InputError
-from chartmark.core.records import document_from_record, document_to_record
+from chartmark.core.records import document_to_record
 from chartmark.formats.base import Capabilities, Export, Format, Match
+from chartmark.formats.note_tables.records import RecordReader
+from chartmark.formats.note_tables.roles import text_rank
 from chartmark.formats.plain import create
 from chartmark.formats.source import SourceFile
 
@@ -23,8 +27,7 @@ def json_lines(file: SourceFile, encoding: str | None = None) -> Iterator[tuple[
         except (RecursionError, ValueError) as error:
             if not notes:
                 raise _not_json(file, number, error) from None
-            with file.one_note(number):
-                raise _not_json(file, number, error) from None
+            file.source.fail(_not_json(file, number, error))
         else:
             yield number, value
 
@@ -55,22 +58,33 @@ def _starts_with_note(head: str) -> bool:
         return False
 
 
+def _starts_with_record(file: SourceFile) -> bool:
+    """Whether the first line is a flat object with a note's text, as in Spark's .json shards."""
+    line = file.head.lstrip().partition("\n")[0]
+    if not line.startswith("{") or re.search(r'(?<!\\)":\s*[\[{]', line):
+        return False
+    return text_rank(re.findall(r'"([^"\\]+)":\s*"', line), file.source.options) in (0, 1)
+
+
+def readable_lines(file: SourceFile) -> Iterator[tuple[int, Any]]:
+    """The values of the lines that are JSON, for a look that reports nothing."""
+    for number, line in file.lines():
+        with suppress(RecursionError, ValueError):
+            yield number, json.loads(line)
+
+
 class Jsonl:
     suffixes = (".jsonl", ".ndjson", ".json")
     folder = False
     holds = Capabilities(lossless=True)
 
     def recognise(self, file: SourceFile) -> Match:
-        ours = file.suffix in (".jsonl", ".ndjson") or _starts_with_note(file.head)
-        return Match.LIKELY if ours else Match.NO
+        if file.suffix in (".jsonl", ".ndjson") or _starts_with_note(file.head):
+            return Match.LIKELY
+        return Match.FALLBACK if _starts_with_record(file) else Match.NO
 
     def read(self, file: SourceFile) -> Iterator[Document]:
-        for number, record in json_lines(file):
-            document = None
-            with file.one_note(number):
-                document = document_from_record(record, file.loss)
-            if document:
-                yield document
+        return RecordReader(file, lambda: readable_lines(file)).notes(json_lines(file))
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
         with create(export.path) as file:

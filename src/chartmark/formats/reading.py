@@ -6,13 +6,17 @@ from contextlib import closing
 from pathlib import Path
 from posixpath import basename, commonprefix, splitext
 
-from chartmark.core import Document, InputError, InvalidValueError, LossReport
+from chartmark.core import Document, InputError, InvalidValueError, LossReport, UsageError
 from chartmark.formats.base import Format, Match
+from chartmark.formats.jsonl import Jsonl
 from chartmark.formats.ledger import Ledger
+from chartmark.formats.note_tables.names import LINE
+from chartmark.formats.note_tables.table_format import TableFormat
 from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.registry import FORMATS
 from chartmark.formats.sidecar import SIDECAR, Sidecars
 from chartmark.formats.source import Source, SourceFile, located, open_source
+from chartmark.tabular import plain_name
 
 
 def read(
@@ -45,9 +49,7 @@ def read(
 
 
 def _notes(source: Source, path: Path) -> Iterator[Document]:
-    named = source.options.format
-    formats = [FORMATS[name] for name in ([named] if named else FORMATS)]
-    sidecars, recognised = Sidecars(), False
+    formats, sidecars, recognised = _formats(source), Sidecars(), False
     with closing(Ledger()) as seen:
         for file in _files(source, formats):
             try:
@@ -56,15 +58,33 @@ def _notes(source: Source, path: Path) -> Iterator[Document]:
                         _skip(file)
                         continue
                     recognised = True
-                    yield from _unique(sidecars.read(file, chosen), file, seen)
+                    yield from _unique(sidecars.read(file, chosen), file, seen, chosen)
             except InputError as error:
-                if source.named or source.on_failure is None:
+                # With lines to join, any note could be missing the ones in this file.
+                if source.named or source.options.line_column:
                     raise
-                source.on_failure(error)
+                source.fail(error)
+        if recognised and source.options.line_column:
+            joined = source.lines.joined(source.loss, source.fail)
+            yield from _unique(joined, source.file(source.named or ""), seen, None)
     if not recognised:
-        names = named or ", ".join(name for name in FORMATS if FORMATS[name].holds.readable)
+        names = source.options.format or ", ".join(n for n in FORMATS if FORMATS[n].holds.readable)
         remedy = "Name its format with --from, and any encoding but UTF-8 with --encoding"
-        raise InputError(path, None, f"Found no notes in these formats: {names}", remedy)
+        cause = f"Found no notes in these formats: {names}"
+        raise source.doubt or InputError(path, None, cause, remedy)
+
+
+def _formats(source: Source) -> list[Format]:
+    if (name := source.options.format) and not FORMATS[name].holds.readable:
+        raise UsageError(f"{name} is only written, not read. Leave --from out.")
+    formats = [FORMATS[name]] if name else [FORMATS[name] for name in FORMATS]
+    return [known for known in formats if known.holds.readable]
+
+
+def recognised_files(source: Source) -> Iterator[tuple[SourceFile, Format | None]]:
+    """Each file with the format that would read it."""
+    formats = _formats(source)
+    return ((file, _choose(file, formats)) for file in _files(source, formats))
 
 
 def _files(source: Source, formats: list[Format]) -> Iterator[SourceFile]:
@@ -101,7 +121,9 @@ def _skip(file: SourceFile) -> None:
         file.loss.add(f"file in another format skipped ({file.suffix or 'no extension'})")
 
 
-def _unique(documents: Iterator[Document], file: SourceFile, seen: Ledger) -> Iterator[Document]:
+def _unique(
+    documents: Iterator[Document], file: SourceFile, seen: Ledger, chosen: Format | None
+) -> Iterator[Document]:
     try:
         for document in documents:
             content = hash((document, *[(e.attributes, e.code) for e in document.entities]))
@@ -111,8 +133,21 @@ def _unique(documents: Iterator[Document], file: SourceFile, seen: Ledger) -> It
             elif earlier == content:
                 file.loss.add("exact repeat of a note dropped")
             else:
-                cause = f"Two notes have the id {document.id!r} but other text or annotations"
-                with file.one_note(None):
-                    raise file.error(None, cause, "Give each note its own id")
+                _refuse_repeat(document, file, chosen)
     except InvalidValueError as error:
         raise file.error(None, str(error)) from None
+
+
+def _refuse_repeat(document: Document, file: SourceFile, chosen: Format | None) -> None:
+    cause = f"Two notes have the id {document.id!r} but other text, details or annotations"
+    remedy = "Give each note its own id"
+    if isinstance(chosen, TableFormat | Jsonl) and not document.annotated:
+        if numbering := next((key for key in document.meta if plain_name(key) in LINE), None):
+            # Going on would take the first line of every note for the whole of it.
+            remedy = f"To join its rows, name {numbering!r} with --line-column"
+            raise UsageError(str(file.error(None, cause, remedy)))
+        remedy = (
+            "If they are lines of one note, name the column that numbers them with --line-column. "
+            "If the id is a patient's, name its column with --patient-column"
+        )
+    file.source.fail(file.error(None, cause, remedy))

@@ -1,6 +1,7 @@
 """The files of a source, alike whether they lie in a folder or in a zip."""
 
 import os
+import shutil
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,11 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import TextIOWrapper
 from pathlib import Path
-from posixpath import splitext
+from posixpath import basename, splitext
+from tempfile import TemporaryFile
 from typing import IO, Final
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from chartmark.core import MAX_NOTE_LENGTH, InputError, InvalidValueError, LossReport
+from chartmark.core import MAX_NOTE_LENGTH, InputError, InvalidValueError, LossReport, UsageError
+from chartmark.formats.note_tables.scratch import Lines, Tally
 from chartmark.formats.read_options import ReadOptions
 
 BOM: Final = "\ufeff"
@@ -23,6 +26,7 @@ MAX_ZIP_RATIO: Final = 200
 """How many times its own size a zip may unpack to. Notes reach about ten."""
 _SMALL_ZIP: Final = 50_000_000
 _HEAD_BYTES: Final = 8192
+_NOTE_FILES: Final = (".txt", ".text", ".ann", ".xml", ".xmi", ".conll", ".pubtator", ".jsonl")
 
 
 def _hidden(name: str) -> bool:
@@ -38,10 +42,37 @@ class Source:
         """Where it is set, a note that cannot be read is reported here and the rest go on."""
         self.named: str | None = None
         """The one file that was asked for, if the source is not the whole folder."""
+        self.doubt: UsageError | None = None
+        """Why a table was passed over, to be raised if no other file holds notes."""
         self._indexes: dict[str, dict[str, str]] = {}
 
+    def fail(self, error: InputError) -> None:
+        """Give up on one note."""
+        if self.on_failure is None:
+            raise error from None
+        self.on_failure(error)
+
+    @cached_property
+    def note_files(self) -> set[str]:
+        """The stems of the files that are likely to be notes, other than tables."""
+        names = (splitext(basename(path)) for path in self.paths())
+        stems = {stem for stem, suffix in names if suffix.lower() in _NOTE_FILES}
+        return {stem for stem in stems if not stem.lower().startswith(("readme", "licen"))}
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines()
+
+    @cached_property
+    def made_ids(self) -> Tally:
+        return Tally()
+
     def paths(self) -> list[str]:
-        return [self.named] if self.named else sorted(self._walk("", frozenset()))
+        return [self.named] if self.named else self._found
+
+    @cached_property
+    def _found(self) -> list[str]:
+        return sorted(self._walk("", frozenset()))
 
     def file(self, path: str, name: str | None = None) -> "SourceFile":
         folder, _, base = path.rpartition("/")
@@ -174,20 +205,33 @@ class SourceFile:
     def one_note(self, line: int | None) -> Iterator[None]:
         """Wraps the reading of one note, so that its fault is located and need not end the file."""
         try:
-            try:
-                yield
-            except InvalidValueError as error:
-                raise self.error(line, str(error)) from None
+            yield
+        except InvalidValueError as error:
+            self.source.fail(self.error(line, str(error)))
         except InputError as error:
-            if self.source.on_failure is None:
-                raise
-            self.source.on_failure(error)
+            self.source.fail(error)
 
     def sibling(self, suffix: str) -> "SourceFile | None":
         return self.source.find(self.folder, self.stem + suffix)
 
     def open(self) -> IO[bytes]:
         return self.source.open(self.path)
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The file, for reading in any order. In a zip, each step back would unpack it again."""
+        with self.open() as stream:
+            if not isinstance(self.source, _ZipSource):
+                yield stream
+                return
+            with TemporaryFile() as copy:
+                shutil.copyfileobj(stream, copy)
+                copy.seek(0)
+                yield copy
+
+    def starts_with(self, mark: bytes) -> bool:
+        with self.open() as stream:
+            return stream.read(len(mark)) == mark
 
     @cached_property
     def head(self) -> str:

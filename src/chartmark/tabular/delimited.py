@@ -2,14 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from itertools import chain, islice, tee
-from statistics import mode
 from typing import IO, NamedTuple
 
 from chartmark.core import InputError
+from chartmark.tabular.header import SAMPLE, filled, first_full_row, named_row
 from chartmark.tabular.lines import LONGEST_LINE, read_lines
 from chartmark.tabular.table import Row, Table, plain_name
 
@@ -17,8 +17,6 @@ _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\ud800"
 """No decoded text holds a lone surrogate."""
 _DECLARED = re.compile(r'"?sep=([^\w"\r\n])"?[\t;,|]*\s*', re.IGNORECASE)
-_SAMPLE = 60
-"""Rows from which the layout is judged."""
 
 
 class _Layout(NamedTuple):
@@ -34,11 +32,16 @@ class _Layout(NamedTuple):
 
 
 def read_delimited(
-    stream: IO[bytes], name: str, encoding: str = "utf-8", expected: Iterable[str] = ()
+    stream: IO[bytes],
+    name: str,
+    encoding: str = "utf-8",
+    expected: Iterable[str] = (),
+    on_bad_row: Callable[[InputError], None] | None = None,
 ) -> Table:
     """The table in an open file, which must stay open while the rows are read.
 
     `expected` are names that the header may hold. They tell it from a title above it.
+    A row with too many cells is passed to `on_bad_row`, or else raises.
     """
     csv.field_size_limit(LONGEST_LINE)
     lines = read_lines(stream, name, encoding)
@@ -53,13 +56,13 @@ def read_delimited(
     if header is None:
         raise InputError(name, None, "The file is empty")
     columns = tuple(cell.strip() for cell in header.cells)
-    return Table(name, columns, _squared(rows, len(columns), name))
+    return Table(name, columns, _squared(rows, len(columns), name, on_bad_row))
 
 
 def _likeliest(lines: Iterator[str], separators: str, names: set[str]) -> _Layout:
     layouts = [_layout(_sample(lines, mark), mark, names) for mark in separators]
     best = max(filter(None, layouts), key=lambda layout: layout[:3], default=None)
-    header = _named_row(_sample(lines, _NO_SEPARATOR), names, 1)
+    header = named_row(_sample(lines, _NO_SEPARATOR), names, 1)
     # The cells of a single column may hold commas, but seldom as many in every row.
     if best and (best.named or best.regular >= (0.6 if header is None else 0.95)):
         return best
@@ -69,44 +72,19 @@ def _likeliest(lines: Iterator[str], separators: str, names: set[str]) -> _Layou
 def _sample(lines: Iterator[str], separator: str) -> list[list[str]]:
     found: list[list[str]] = []
     with suppress(csv.Error):
-        for row in islice(_records(copy(lines), separator, strict=False), _SAMPLE):
+        for row in islice(_records(copy(lines), separator, strict=False), SAMPLE):
             found.append(row.cells)
     return found
 
 
 def _layout(sample: list[list[str]], separator: str, names: set[str]) -> _Layout | None:
-    named = _named_row(sample, names, 2)
-    header = _first_full_row(sample) if named is None else named
+    named = named_row(sample, names, 2)
+    header = first_full_row(sample) if named is None else named
     if header is None:
         return None
     width, body = len(sample[header]), sample[header + 1 :]
     regular = sum(len(cells) == width for cells in body) / len(body) if body else header == 0
     return _Layout(named is not None, regular, width, header, separator)
-
-
-def _named_row(sample: list[list[str]], names: set[str], narrowest: int) -> int | None:
-    """The first row with an expected name, unless it is a title or lies among the data."""
-    full = _first_full_row(sample)
-    for place, cells in enumerate(sample[: 3 + (full or 0)]):
-        title = full is not None and place < full and _filled(cells) == 1
-        named = any(len(cell) < 100 and plain_name(cell) in names for cell in cells)
-        if named and len(cells) >= narrowest and not title:
-            return place
-    return None
-
-
-def _first_full_row(sample: list[list[str]]) -> int | None:
-    """The first row that is as wide as most and mostly filled, as a title is not."""
-    width = mode(map(len, reversed(sample))) if sample else 0
-    if width < 2:
-        return None
-    fullest = max(_filled(cells[:width]) for cells in sample)
-    wide = (n for n, cells in enumerate(sample) if len(cells) >= width)
-    return next((n for n in wide if _filled(sample[n]) > fullest * 0.6), None)
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
 
 
 def _records(lines: Iterator[str], separator: str, *, strict: bool) -> Iterator[Row]:
@@ -133,12 +111,18 @@ def _rows(lines: Iterator[str], separator: str, name: str) -> Iterator[Row]:
         raise InputError(name, error.args[0], cause, remedy) from None
 
 
-def _squared(rows: Iterator[Row], width: int, name: str) -> Iterator[Row]:
+def _squared(
+    rows: Iterator[Row], width: int, name: str, on_bad_row: Callable[[InputError], None] | None
+) -> Iterator[Row]:
     for row in rows:
         cells = row.cells
         if len(cells) != width:
-            if _filled(cells[width:]):
+            if filled(cells[width:]):
                 cause = f"The row has {len(cells)} cells but the header has {width}"
-                raise InputError(name, row.line, cause, "Quote any cell that holds the separator")
+                error = InputError(name, row.line, cause, "Quote any cell that holds the separator")
+                if on_bad_row is None:
+                    raise error
+                on_bad_row(error)
+                continue
             cells[:] = (cells + [""] * width)[:width]
         yield row

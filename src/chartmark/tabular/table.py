@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from chartmark.core import UsageError
@@ -15,6 +16,7 @@ class Row(NamedTuple):
     """One for each column, exactly as written."""
 
 
+@lru_cache(4096)
 def plain_name(name: str) -> str:
     """A column's name without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
@@ -56,3 +58,12 @@ class Table:
 
     def _named(self, names: set[str]) -> list[int]:
         return [n for n, name in enumerate(self.columns) if name and plain_name(name) in names]
+
+
+def cell_text(value: object) -> str:
+    """A typed value as text. A data frame with a gap holds its whole numbers as 12.0."""
+    if isinstance(value, float):
+        return "" if value != value else repr(value).removesuffix(".0")
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)

@@ -3,6 +3,7 @@
 from chartmark.core import ChartmarkError, LossReport
 from chartmark.distant import TermOptions, read_terms
 from chartmark.formats import ReadOptions
+from chartmark.formats.note_tables.preview import Preview, preview
 from chartmark.project.importing import Imported, Kind, import_notes
 from chartmark.project.workbench.archives import MAX_MODEL_BYTES, unpack_model
 from chartmark.project.workbench.bench import Workbench
@@ -11,15 +12,20 @@ from chartmark.project.workbench.transfers import Transfer
 from chartmark.tabular import read_delimited
 
 
-def take_notes(bench: Workbench, upload: Transfer, kind: Kind, encoding: str) -> Imported:
+def take_notes(bench: Workbench, upload: Transfer, kind: Kind, reading: ReadOptions) -> Imported:
     return import_notes(
         bench.store.path,
         upload.source,
         kind=kind,
-        reading=ReadOptions(encoding=encoding),
+        reading=reading,
         author=bench.author,
         progress=upload.report,
     )
+
+
+def preview_notes(upload: Transfer, encoding: str) -> Preview | None:
+    with upload.in_users_words():
+        return preview(upload.source, ReadOptions(encoding=encoding))
 
 
 def table_columns(upload: Transfer, encoding: str) -> list[str]:

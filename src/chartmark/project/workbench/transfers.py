@@ -23,6 +23,9 @@ _OPTIONS = {
     r"Name its format with --from.*": "Check the kind of file and its text encoding.",
     r"Name its encoding with --encoding.*": "Choose another text encoding and try again.",
     r"Give --(\w+)-column one of": r"Choose the \1 column from",
+    r"Give --date-order .*": "Choose the date order and try again.",
+    r"with --line-column": "as the line number",
+    r"with --patient-column": "as the patient",
     r"--synonym-separator ,": "choosing commas between synonyms",
 }
 

@@ -7,6 +7,8 @@ from fastapi import APIRouter
 from chartmark.core import LossReport
 from chartmark.core.schema_file import TEMPLATES, load_schema, schema_to_record
 from chartmark.distant import TermOptions
+from chartmark.formats import ReadOptions
+from chartmark.formats.note_tables.preview import Preview
 from chartmark.project.configuring import (
     Choices,
     ProjectView,
@@ -35,6 +37,13 @@ class Uploaded(Message):
 class NotesUpload(Uploaded):
     kind: Kind = "annotations"
     encoding: str = "utf-8"
+    text_column: str | None = None
+    """Without a name, each column of a table is an obvious one. "none" goes without it."""
+    id_column: str | None = None
+    patient_column: str | None = None
+    date_column: str | None = None
+    line_column: str | None = None
+    date_order: str | None = None
 
 
 class ImportResult(Message):
@@ -99,10 +108,17 @@ def get_usage(bench: Bench) -> Usage:
 @router.post("/import")
 def import_upload(bench: Bench, files: Files, wanted: NotesUpload) -> ImportResult:
     """Add an upload's notes. `GET /api/uploads/{id}` gives the progress meanwhile."""
+    reading = ReadOptions(**wanted.model_dump(exclude={"upload", "kind"}))
     with files.using(wanted.upload) as upload:
-        result = taking_in.take_notes(bench, upload, wanted.kind, wanted.encoding)
+        result = taking_in.take_notes(bench, upload, wanted.kind, reading)
     fields = {name: getattr(result, name) for name in ImportResult.model_fields}
     return ImportResult.model_validate(fields | {"loss": dict(result.loss.counts.most_common())})
+
+
+@router.get("/uploads/{id}/preview")
+def preview_upload(files: Files, id: str, encoding: str = "utf-8") -> Preview | None:
+    """The columns and first rows of an upload's table of notes, if it has one."""
+    return taking_in.preview_notes(files.get(id), encoding)
 
 
 @router.get("/uploads/{id}/columns")

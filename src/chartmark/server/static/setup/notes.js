@@ -4,33 +4,57 @@ import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice } from "../shared/feedback.js";
 import { count, listed, number } from "../shared/words.js";
+import { chosenColumns, openChoice, showColumns } from "./columns.js";
 import { markUnsaved, reload } from "./project.js";
 import { Upload, dropped, onChosen, working } from "./uploading.js";
 
 const SPLITS = { train: "to annotate and learn from", validation: "held out for tuning", test: "held out to test the model fairly" };
+const MAY_BE_TABLE = /\.(csv|tsv|tab|psv|xls[xm]?|parquet|parq|pq|jsonl?|ndjson|zip)$/i;
 const [form, result] = [byId("notes-form"), byId("import-result")];
 let upload = null;
 
-function select(files) {
+async function select(files) {
   upload?.discard();
   upload = files.length ? new Upload(files) : null;
   byId("import-options").hidden = !upload;
   result.replaceChildren(upload ? "" : notice("error", "There are no files in that."));
   byId("chosen").textContent = `Ready to import: ${files.length === 1 ? files[0].name : count(files.length, "file")}`;
   byId("import").focus();
+  await look();
+}
+
+function copy(report) {
+  const total = upload.files.length;
+  report("Copying…");
+  return upload.id((sent) => report(`Copied ${number(sent)} of ${count(total, "file")}`, sent / total));
+}
+
+/** Preview the upload's table, if it has one. */
+async function look() {
+  showColumns(null);
+  byId("kinds").hidden = false;
+  if (upload?.files.length !== 1 && !upload?.files.some(({ name }) => MAY_BE_TABLE.test(name))) return;
+  await working(form, result, async (report) => {
+    const id = await copy(report);
+    report("Looking at the columns…");
+    const preview = await api("GET", `/uploads/${id}/preview?${new URLSearchParams({ encoding: byId("encoding").value })}`);
+    showColumns(preview);
+    // Of tables, only JSONL can hold annotations.
+    byId("kinds").hidden = preview?.file === upload.files[0].name && upload.files.length === 1 && !/json/i.test(preview.file);
+    return [];
+  });
+  openChoice()?.focus();
 }
 
 async function importNotes(report) {
-  const total = upload.files.length;
-  report("Copying…");
-  const id = await upload.id((sent) => report(`Copied ${number(sent)} of ${count(total, "file")}`, sent / total));
+  const id = await copy(report);
   report("Checking the notes…");
   const timer = setInterval(async () => {
     const { task, done, total: all } = await api("GET", `/uploads/${id}`).catch(() => ({}));
     if (task) report(`${task}: ${count(done, "note")}`, all && done / all);
   }, 500);
   const options = { upload: id, kind: form.querySelector("[name=kind]:checked").value, encoding: byId("encoding").value };
-  const imported = await api("POST", "/import", options).finally(() => clearInterval(timer));
+  const imported = await api("POST", "/import", { ...options, ...chosenColumns() }).finally(() => clearInterval(timer));
   upload = null;
   byId("import-options").hidden = true;
   await reload();
@@ -73,7 +97,9 @@ export function startNotes() {
   onChosen("choose-files", "files", select);
   onChosen("choose-folder", "folder", select);
   acceptDrops();
+  byId("encoding").addEventListener("change", look);
   byId("import").addEventListener("click", async () => {
+    if (openChoice()) return openChoice().focus();
     markUnsaved("import", true);
     await working(form, result, importNotes);
     markUnsaved("import", false);
