@@ -38,7 +38,7 @@ class Omop(Assembled):
     def encode(self, note: Document, predicted: Document | None, schema: Schema | None) -> bytes:
         # The date of processing takes the place of the source's columns, which have no use here.
         today = {"nlp_date": datetime.date.today().isoformat()}
-        return pack(merge(note, predicted)._replace(meta=today, patient=None))
+        return pack(merge(note, predicted, schema)._replace(meta=today, patient=None))
 
     def assemble(self, pieces: Iterable[bytes], export: Export) -> None:
         with spill(export.path) as kept, ExitStack() as stack:

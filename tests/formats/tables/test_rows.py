@@ -1,8 +1,9 @@
 import pytest
 
 from chartmark import AttributeType, ChartmarkError, EntityType, Relation, Schema
-from chartmark.formats.tables import head_rows, mention_rows, records, relation_rows
-from tests.formats.tables.notes import CLEAR, MEDICATION, entity, pick, predicted, tables
+from chartmark.formats import Export
+from chartmark.formats.tables import FORMAT, head_rows, mention_rows, records, relation_rows
+from tests.formats.tables.notes import CLEAR, MEDICATION, entity, pick, predicted, rows_of, tables
 
 TEXT = "Medications:\n- 💊 warfarin 5 mg or 3 mg, with rash, itch, no bleeding.\n"
 
@@ -39,6 +40,12 @@ def test_links_between_heads_keep_their_direction():
     first, second = entity("a b", "a"), entity("a b", "b")
     note = predicted("n", "a b", first, second, relations=(Relation("raises", first, second),))
     assert pick(head_rows(note), "raises", "raises_from") == [("b", None), (None, "a")]
+
+
+def test_a_link_that_the_model_cannot_find_is_not_assessed(tmp_path):
+    note, narrow = predicted("n", "a", entity("a", "a")), MEDICATION.without(["Route"], [], [])
+    FORMAT.assemble([FORMAT.encode(note.bare(), note, narrow)], Export(tmp_path, MEDICATION))
+    assert pick(rows_of(tmp_path / "heads.csv"), "Route", "Form") == [("not assessed", "")]
 
 
 def test_no_documents_still_give_columns():

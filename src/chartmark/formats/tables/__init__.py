@@ -17,7 +17,7 @@ class Tables(Assembled):
     folder = True
 
     def encode(self, note: Document, predicted: Document | None, schema: Schema | None) -> bytes:
-        return pack(merge(note, predicted))
+        return pack(merge(note, predicted, schema))
 
     def assemble(self, pieces: Iterable[bytes], export: Export) -> None:
         assemble(pieces, export)

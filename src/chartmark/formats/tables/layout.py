@@ -88,7 +88,7 @@ def shown(kind: AttributeType, value: str) -> str:
 
 
 def _heads(schema: Schema) -> set[str]:
-    """The declared heads, or else the end of each relation that has more kinds of partner."""
+    """The declared heads, or else the labels with over half as many partners as any of theirs."""
     if declared := {entity.name for entity in schema.entities if entity.head}:
         return declared
     partners: dict[str, set[str]] = defaultdict(set)
@@ -99,8 +99,7 @@ def _heads(schema: Schema) -> set[str]:
     return {
         label
         for label in schema.entity_labels
-        if not partners[label]
-        or any(len(partners[label]) >= len(partners[other]) for other in partners[label])
+        if all(2 * len(partners[label]) > len(partners[other]) for other in partners[label])
     }
 
 

@@ -17,7 +17,7 @@ from chartmark.formats.tables.pieces import (
 )
 
 
-def merge(note: Document, predicted: Document | None) -> Piece:
+def merge(note: Document, predicted: Document | None, schema: Schema | None) -> Piece:
     if note.predicted is not None:
         note = note.bare()
     mentions: list[Mention] = []
@@ -30,6 +30,7 @@ def merge(note: Document, predicted: Document | None) -> Piece:
         note.date.isoformat()[:10] if note.date else None,
         dict(note.meta),
         (predicted.predicted or "unnamed") if predicted else None,
+        (list(schema.relation_labels) if schema else None) if predicted else [],
         note.annotated,
         _complete(note) if note.reviewed else [],
         mentions,
@@ -57,7 +58,7 @@ class _Merger:
     def annotations(self) -> tuple[list[Mention], list[Link]]:
         found = {entity.key: self._confirmed(entity) for entity in self._note.entities}
         for entity in self._standing():
-            found[entity.key] = self._mention(entity, PREDICTED, dict(entity.attributes), [], None)
+            found[entity.key] = self._mention(entity, PREDICTED, dict(entity.attributes), [], [])
         places = {key: place for place, key in enumerate(sorted(found))}
         links = {r.key: self._link(r, CONFIRMED, places) for r in self._note.relations}
         for guess in self._predicted.relations if self._predicted else ():
@@ -86,9 +87,7 @@ class _Merger:
     def _confirmed(self, entity: Entity) -> Mention:
         key, reviews, coverage = entity.key, self._note.reviewed, self._coverage
         settled = _names(partial(coverage.attribute, key), (r.attributes for r in reviews))
-        searched = None
-        if self._predicted is None:
-            searched = _names(partial(coverage.relation, key, key), (r.relations for r in reviews))
+        searched = _names(partial(coverage.relation, key, key), (r.relations for r in reviews))
         guessed = self._guesses[key].attributes if key in self._guesses else {}
         borrowed = {
             name: value

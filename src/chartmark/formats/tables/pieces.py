@@ -26,7 +26,7 @@ class Mention(NamedTuple):
     settled: Names
     """The attributes that a person checked, so that one not listed does not apply."""
     searched: Names
-    """The relation labels that a person or a model looked for."""
+    """The relation labels that a person looked for."""
     section: str | None
     snippet: str
     fingerprint: str
@@ -48,6 +48,8 @@ class Piece(NamedTuple):
     date: str | None
     meta: dict[str, str]
     model: str | None
+    model_links: Names
+    """The relation labels that the model looked for."""
     annotated: bool
     complete: Names
     """The entity labels for which a person reviewed all of the note."""

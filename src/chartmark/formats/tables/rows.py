@@ -83,7 +83,9 @@ def _head_row(
     note: Note, head: Finding, linked: list[tuple[Finding, Link, bool]], layout: Layout
 ) -> Row:
     row, sources = _mention_row(note, head, layout), {head.mention.source}
-    if (searched := head.mention.searched) is not None:
+    by_person, by_model = head.mention.searched, note.piece.model_links
+    if by_person is not None and by_model is not None:
+        searched = {*by_person, *by_model}
         unsearched = (name for key, name in layout.links.items() if key[0] not in searched)
         row.update({("linked", name): NOT_ASSESSED for name in unsearched})
     cells: dict[tuple[str, str], list[str]] = defaultdict(list)
