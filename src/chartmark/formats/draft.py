@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, Literal
 
 from chartmark.core import Document, Entity, EntityKey, Relation, Review, Span, merge_spans
 from chartmark.formats.quotes import Quote, check_quotes
@@ -17,13 +18,19 @@ class Draft:
         self._keys: dict[str, EntityKey] = {}
         self._entities: dict[EntityKey, Entity] = {}
         self._lines: dict[EntityKey, int | None] = {}
-        self._relations: list[tuple[str, EntityKey, EntityKey, bool]] = []
+        self._relations: list[tuple[str, EntityKey, EntityKey, bool, float | None]] = []
 
     def __contains__(self, id_: str) -> bool:
         return id_ in self._keys
 
     def entity(
-        self, line: int | None, id_: str, label: str, spans: Sequence[Span], quote: str | None
+        self,
+        line: int | None,
+        id_: str,
+        label: str,
+        spans: Sequence[Span],
+        quote: str | None,
+        score: float | None = None,
     ) -> None:
         if not label:
             raise self.file.error(line, "This entity has no label")
@@ -40,7 +47,7 @@ class Draft:
         if key in self._entities:
             self.file.loss.add("repeated entity merged")
         else:
-            self._entities[key], self._lines[key] = Entity(label, key[0]), line
+            self._entities[key], self._lines[key] = Entity(label, key[0], score=score), line
 
     def alias(self, line: int | None, id_: str, target: str) -> None:
         self._keys[id_] = self._key(line, target)
@@ -60,14 +67,27 @@ class Draft:
         if entity is None:
             self.file.loss.add("code of a dropped entity dropped")
         elif entity.code is None:
-            self._entities[entity.key] = Entity(
-                entity.label, entity.fragments, entity.attributes, code
-            )
+            self._entities[entity.key] = replace(entity, code=code)
         elif entity.code != code:
             self.file.loss.add("second concept code of an entity dropped")
 
-    def relation(self, line: int | None, label: str, head: str, tail: str, symmetric: bool) -> None:
-        self._relations.append((label, self._key(line, head), self._key(line, tail), symmetric))
+    def relation(
+        self,
+        line: int | None,
+        label: str,
+        head: str,
+        tail: str,
+        symmetric: bool,
+        score: float | None = None,
+    ) -> None:
+        ends = self._key(line, head), self._key(line, tail)
+        self._relations.append((label, *ends, symmetric, score))
+
+    def label(self, given: str | None, kind: Literal["entity", "relation"]) -> str:
+        """The label given, or a general one where a tool allows an annotation to have none."""
+        general = "Entity" if kind == "entity" else "Related"
+        self.file.loss.add(f"{kind} with no label read as {general!r}", not given)
+        return given or general
 
     def document(self, id_: str, text: str, sentences: tuple[Span, ...] = ()) -> Document:
         check_quotes(self.quotes, text, self.file)
@@ -87,13 +107,25 @@ class Draft:
 
     def _linked(self) -> tuple[Relation, ...]:
         kept: dict[object, Relation] = {}
-        for label, head, tail, symmetric in self._relations:
+        for label, head, tail, symmetric, score in self._relations:
             if head == tail:
                 self.file.loss.add("relation from an entity to itself dropped")
             elif head not in self._entities or tail not in self._entities:
                 self.file.loss.add("relation of a dropped entity dropped")
             else:
-                relation = Relation(label, self._entities[head], self._entities[tail], symmetric)
+                ends = self._entities[head], self._entities[tail]
+                relation = Relation(label, *ends, symmetric, score)
                 if kept.setdefault(relation.key, relation) is not relation:
                     self.file.loss.add("repeated relation merged")
         return tuple(kept.values())
+
+
+def as_predicted(document: Document, model: str, file: SourceFile) -> Document:
+    file.loss.add("note that nobody confirmed read as predicted")
+    return replace(document, reviewed=(), predicted=model)
+
+
+def without_layers(document: Document, *layers: Literal["relations", "attributes"]) -> Document:
+    """The note with these left unknown, because its tool never asked about them."""
+    unknown: dict[str, Any] = dict.fromkeys(layers, frozenset())
+    return replace(document, reviewed=tuple(replace(r, **unknown) for r in document.reviewed))

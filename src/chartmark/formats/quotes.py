@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Final, NamedTuple
 
-from chartmark.core import Span
+from chartmark.core import InvalidValueError, Span
+from chartmark.formats.offsets import Offsets
 from chartmark.formats.source import SourceFile
 
 _WITNESSES: Final = 5
@@ -21,6 +22,17 @@ class Quote(NamedTuple):
 def wrong_quotes(quotes: Sequence[Quote], text: str) -> list[Quote]:
     """Those that differ from the text in more than spacing, which formats write in many ways."""
     return [quote for quote in quotes if not _agrees(quote, lambda a, b: text[a:b])]
+
+
+def mismatches(quotes: Sequence[Quote], text: str, offsets: Offsets) -> int:
+    """How many quotes are wrong if their offsets are counted this way."""
+    wrong = 0
+    for quote in quotes:
+        try:
+            wrong += not _agrees(quote, lambda a, b: text[slice(*offsets.span(a, b))])
+        except InvalidValueError:
+            wrong += 1
+    return wrong
 
 
 def check_quotes(quotes: Sequence[Quote], text: str, file: SourceFile) -> None:

@@ -1,0 +1,52 @@
+"""Converting between code points and the units that other tools count."""
+
+import re
+from bisect import bisect_left, bisect_right
+from typing import Final, Literal
+
+from chartmark.core import InvalidValueError, Span
+
+Unit = Literal["code points", "UTF-16 units", "UTF-8 bytes"]
+
+_WIDE: Final[dict[Unit, str]] = {
+    "code points": r"\A(?!)",
+    "UTF-16 units": r"[\U00010000-\U0010ffff]",
+    "UTF-8 bytes": r"[^\x00-\x7f]",
+}
+
+
+def length(text: str, unit: Unit) -> int:
+    if unit == "code points":
+        return len(text)
+    return len(text.encode()) if unit == "UTF-8 bytes" else len(text.encode("utf-16-le")) // 2
+
+
+class Offsets:
+    """The offsets of one text in one unit."""
+
+    def __init__(self, text: str, unit: Unit) -> None:
+        self.unit = unit
+        # Where each character of several units ends, in both countings.
+        self._points, self._units = [0], [0]
+        for match in re.finditer(_WIDE[unit], text):
+            plain = match.start() - self._points[-1]
+            self._units.append(self._units[-1] + plain + length(match[0], unit))
+            self._points.append(match.end())
+
+    def to_units(self, point: int) -> int:
+        index = bisect_right(self._points, point) - 1
+        return self._units[index] + point - self._points[index]
+
+    def to_point(self, offset: int) -> int:
+        index = max(bisect_left(self._units, offset + 1) - 1, 0)
+        point = self._points[index] + offset - self._units[index]
+        if index + 1 < len(self._points) and point >= self._points[index + 1]:
+            raise InvalidValueError(
+                f"The offset {offset} falls inside a character when counted in {self.unit}. "
+                "Restore the original text, or export the file again."
+            )
+        return point
+
+    def span(self, start: int, end: int) -> Span:
+        """The range in code points."""
+        return self.to_point(start), self.to_point(end)
