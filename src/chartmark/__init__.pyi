@@ -23,6 +23,7 @@ from .project.conversion import convert as convert
 from .project.conversion import export as export
 from .project.extracting import extract as extract
 from .project.extracting import load as load
+from .project.frames import to_pandas as to_pandas
 from .project.importing import import_notes as import_notes
 from .project.lifecycle import backup as backup
 from .project.lifecycle import init as init

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chartmark.core import AttributeType, ChartmarkError, EntityType, Schema
+from chartmark.core.coverage import Coverage
 from chartmark.core.renaming import Renames
-from chartmark.metrics.coverage import Coverage
 from chartmark.project.schema_changes import StaleSchemaError, change_schema
 from chartmark.project.workbench.editing import StaleEditError
 from chartmark.project.workbench.trainer import Trainer

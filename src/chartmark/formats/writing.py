@@ -30,6 +30,8 @@ from chartmark.formats.sidecar import SIDECAR, by_file, checksum, describe, side
 from chartmark.formats.source import Source
 from chartmark.formats.write_options import WriteOptions
 
+LEFT_BEHIND = "earlier file left in the destination"
+
 
 def write(
     documents: Iterable[Document],
@@ -208,7 +210,7 @@ def _reconcile(export: Export, dest: Path, sidecar: Path) -> list[Path]:
     # An old .ann would attach itself to the new text.
     stale = [p for p in others if p.suffix.lower() == ".ann" and written(f"{p.stem}.txt")]
     staying = set(others).difference(stale)
-    export.loss.add("earlier file left in the destination", len(staying))
+    export.loss.add(LEFT_BEHIND, len(staying))
     if old := Source(dest, ReadOptions(), export.loss).find("", SIDECAR):
         entries = by_file(old)
         # A note left in another format under the same name has lost its entry to the new one.

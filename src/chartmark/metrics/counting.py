@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Generic
 
 from chartmark.core import FALSE, TRUE, Document, Entity, EntityKey, Relation
-from chartmark.metrics.coverage import Coverage
+from chartmark.core.coverage import Coverage
 from chartmark.metrics.matching import K, match, overlaps
 from chartmark.metrics.scores import Counts
 

@@ -16,7 +16,13 @@ _templates = Jinja2Templates(Path(__file__).parent / "templates")
 STATIC = f"/static/{time.time_ns():x}"
 """New for each run, so that browsers can keep scripts without ever using an old one."""
 
-_PAGES = {"annotate": "Annotate", "search": "Find", "dashboard": "Dashboard", "setup": "Set up"}
+_PAGES = {
+    "annotate": "Annotate",
+    "search": "Find",
+    "dashboard": "Dashboard",
+    "results": "Results",
+    "setup": "Set up",
+}
 
 
 @router.get("/")

@@ -141,6 +141,10 @@ def with_suggestions(db: Connection, split: Split | None) -> list[int]:
     return [number for (number,) in rows]
 
 
+def ids(db: Connection, split: Split) -> list[str]:
+    return [id for (id,) in db.execute("SELECT id FROM notes WHERE split = ?", (split,))]
+
+
 def is_complete(db: Connection, number: int) -> bool:
     return bool(db.execute("SELECT complete FROM notes WHERE note = ?", (number,)).fetchone()[0])
 

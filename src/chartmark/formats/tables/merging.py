@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from chartmark.core import Document, Entity, EntityKey, EntityType, Relation, Schema, merge_spans
+from chartmark.core.coverage import Coverage
 from chartmark.formats.tables.context import Context, one_line
-from chartmark.formats.tables.coverage import Coverage
 from chartmark.formats.tables.pieces import (
     CONFIRMED,
     PARTLY_CONFIRMED,

@@ -6,14 +6,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from operator import itemgetter
 
-from chartmark.core import Document, Entity, Relation, merge_spans
+from chartmark.core import FALSE, TRUE, Document, Entity, EntityKey, Relation, Schema, merge_spans
+from chartmark.core.coverage import Coverage
 from chartmark.core.errors import safe_message
-from chartmark.metrics.coverage import Coverage
 from chartmark.models import Pipeline
-from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
+from chartmark.project.workbench.knowledge import (
+    TermCache,
+    blank_pipeline,
+    project_cues,
+    stored_pipeline,
+)
 from chartmark.store import Store, models, settings
 from chartmark.store.settings import Settings
 from chartmark.store.tasks import Question
+from chartmark.text import Corpus
 
 _WARM_UP = "Took 5 mg of it (IT) and 2 of that."
 
@@ -27,6 +33,7 @@ class Adviser:
         self._in_use: object = None
         self._lock = threading.Lock()
         self.pipeline: Pipeline | None = None
+        self._assessors: tuple[Pipeline, ...] = ()
         self.model: int | None = None
         self.failure: str | None = None
         """Why the newest model is not in use, if it is not."""
@@ -53,7 +60,13 @@ class Adviser:
             )
             if origin == "trained":
                 pipeline.use_terms(self._terms.current(db, config))
-        _warm_up(pipeline)
+                pipeline.use_cues(project_cues(config))
+        # The cues answer for attributes that a given or an older model does not have.
+        assessors = [pipeline]
+        if origin == "given" or pipeline.schema.attributes != config.schema.attributes:
+            assessors.insert(0, blank_pipeline(config))
+        _warm_up(pipeline, assessors)
+        self._assessors = tuple(assessors)
         self.pipeline, self.model = pipeline, latest.number if latest else None
         self._in_use, self.failure = _setting(config), None
 
@@ -63,8 +76,8 @@ class Adviser:
         """The task's annotations so far, unscored, with scored suggestions for what is not yet
         known; and a word on what the model doubts most.
         """
-        # A task never gets suggestions later, so it waits for the first model, or for labels and
-        # terms that were just changed. It does not wait for a retrained one.
+        # A task never gets suggestions later, so it waits for the first model, or for labels,
+        # terms and cues that were just changed. It does not wait for a retrained one.
         if self._in_use != _setting(config):
             self.refresh()
         schema = config.schema
@@ -87,6 +100,9 @@ class Adviser:
             if e.label in schema.entity_labels and not settled.entity(e.key)
         }
         shown = replace(work, entities=tuple(known.values()))
+        traits = self.attributes(shown, schema)
+        shown = shown.map_entities(lambda e: _with_traits(e, traits[e.key], settled, question))
+        known = {entity.key: entity for entity in shown.entities}
         if imported and imported.relations:
             shown_too = imported.map_entities(lambda entity: known.get(entity.key))
             links = list(shown_too.relations)
@@ -102,25 +118,57 @@ class Adviser:
             and not settled.relation(*r.key)
         ]
         reason = "Another system's output, for review." if imported else _doubt(note, doubts, links)
-        return replace(shown, relations=(*work.relations, *links)), reason
+        return replace(shown, relations=(*shown.relations, *links)), reason
 
     def links(self, note: Document) -> list[Relation]:
         """The relations that the model sees between the note's entities."""
         pipeline = self.pipeline
         if note.split == "test" or not (pipeline and pipeline.relations and note.entities[1:]):
             return []
-        return list(next(pipeline.pipe([note], given_entities=True)).relations)
+        return pipeline.link(Corpus([note], pipeline.recipe.language))[0]
+
+    def attributes(self, note: Document, schema: Schema) -> dict[EntityKey, dict[str, str]]:
+        """The attributes that seem to hold of each of the note's entities."""
+        seen: dict[EntityKey, dict[str, str]] = {entity.key: {} for entity in note.entities}
+        for pipeline in self._assessors if note.entities and note.split != "test" else ():
+            if pipeline.attributes:
+                for entity in pipeline.assess(Corpus([note], pipeline.recipe.language)):
+                    seen[entity.key] |= entity.attributes
+        return {
+            key: {
+                a.name: found[a.name]
+                for a in schema.attributes
+                if a.applies_to(key[1]) and found.get(a.name) in (a.values or [TRUE])
+            }
+            for key, found in seen.items()
+        }
+
+
+def _with_traits(
+    entity: Entity, traits: dict[str, str], settled: Coverage, question: Question
+) -> Entity:
+    """The entity with these attributes too, where it has no answer and nobody has checked."""
+    if entity.score is not None:
+        held = {k: v for k, v in {**traits, **entity.attributes}.items() if v != FALSE}
+        return replace(entity, attributes=held)
+    new = {k: v for k, v in traits.items() if not settled.attribute(entity.key, k)}
+    return entity if question.pair else replace(entity, attributes={**new, **entity.attributes})
 
 
 def _setting(config: Settings) -> object:
     """What suggestions depend on besides the model's version."""
-    return config.terms_revision, config.schema_revision, config.language, config.use_given_model
+    revisions = config.terms_revision, config.schema_revision
+    return revisions, config.language, config.cues, config.use_given_model
 
 
-def _warm_up(pipeline: Pipeline) -> None:
+def _warm_up(pipeline: Pipeline, assessors: list[Pipeline]) -> None:
     """Load or compile the model's code now, so that no annotator waits for it."""
     if pipeline.entities:
         pipeline.entities_between(Document("warm-up", _WARM_UP), 0, len(_WARM_UP))
+    for assessor in assessors:
+        for attribute in assessor.schema.attributes:
+            label = (attribute.labels or assessor.schema.entity_labels)[0]
+            assessor.assess(Corpus([Document("warm-up", _WARM_UP, (Entity(label, ((0, 4),)),))]))
     if pipeline.relations:
         head, tail = pipeline.schema.relations[0].arguments[0]
         entities = (Entity(head, ((0, 4),)), Entity(tail, ((5, 6),)))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from chartmark import formats
 from chartmark.core import ChartmarkError
+from chartmark.models import Pipeline
 from chartmark.project.conversion import Written, export
 from chartmark.project.workbench.archives import pack_model
 from chartmark.project.workbench.knowledge import TermCache, stored_pipeline
@@ -24,8 +25,8 @@ def corpus_file(project: Path, to: str, folder: Path) -> tuple[Path, Written]:
     return Path(archive), written
 
 
-def model_file(store: Store, folder: Path) -> Path:
-    """The model that makes suggestions now, with the project's term lists, as a zip."""
+def current_model(store: Store) -> tuple[int, Pipeline]:
+    """The model that makes suggestions now, with the project's term lists, and its number."""
     with store.reading() as db:
         config = settings.load(db)
         latest = models.latest(db, "given" if config.use_given_model else "trained")
@@ -34,6 +35,11 @@ def model_file(store: Store, folder: Path) -> Path:
         pipeline = stored_pipeline(db, latest.number, store.path)
         if not config.use_given_model:
             pipeline.use_terms(TermCache().current(db, config))
-    path = folder / f"{store.path.stem}-model-{latest.number}.zip"
+    return latest.number, pipeline
+
+
+def model_file(store: Store, folder: Path) -> Path:
+    number, pipeline = current_model(store)
+    path = folder / f"{store.path.stem}-model-{number}.zip"
     path.write_bytes(pack_model(pipeline, store.path))
     return path

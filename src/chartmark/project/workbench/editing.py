@@ -16,7 +16,7 @@ from chartmark.core import (
     merge_spans,
     widen,
 )
-from chartmark.metrics.coverage import Coverage
+from chartmark.core.coverage import Coverage
 from chartmark.project.workbench.sheets import Edit, Sheet, make_sheet, split_markup
 from chartmark.store import Connection, annotations, history, items, notes, settings, tasks
 from chartmark.store.notes import Note
@@ -75,10 +75,7 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
 def _merged(stored: Document, work: Document, schema: Schema) -> Document:
     """The page's work, with what the page never sees: retired labels, reviews and judgements."""
     old = {entity.key: entity for entity in stored.entities}
-    # A score is a model's, and goes when a person takes the annotation over.
-    entities = {
-        e.key: old[e.key] if old.get(e.key) == e else replace(e, score=None) for e in work.entities
-    }
+    entities = {e.key: _taken_over(e, old.get(e.key)) for e in work.entities}
     entities |= {key: e for key, e in old.items() if e.label not in schema.entity_labels}
     kept = stored.map_entities(lambda entity: entities.get(entity.key))
     visible = {relation.key for relation in schema.restrict(kept).relations}
@@ -88,6 +85,15 @@ def _merged(stored: Document, work: Document, schema: Schema) -> Document:
         head, tail = entities[r.head.key], entities[r.tail.key]
         relations[r.key] = before.get(r.key) or replace(r, head=head, tail=tail, score=None)
     return replace(kept, entities=tuple(entities.values()), relations=tuple(relations.values()))
+
+
+def _taken_over(entity: Entity, old: Entity | None) -> Entity:
+    """The entity without a model's score, or a new `FALSE`, which its review says already."""
+    if old == entity and old:
+        return old
+    before = old.attributes if old else {}
+    held = {k: v for k, v in entity.attributes.items() if v != FALSE or before.get(k) == FALSE}
+    return replace(entity, attributes=held, score=None)
 
 
 def _confirmed(document: Document, question: Question, schema: Schema) -> Document:
@@ -135,11 +141,15 @@ def _asks(question: Question | None, *entities: Entity) -> bool:
     return any(e.start < question.end and question.start < e.end for e in entities)
 
 
+def _meaning(entity: Entity) -> object:
+    return entity.key, frozenset(item for item in entity.attributes.items() if item[1] != FALSE)
+
+
 def _pending(shown: Document, work: Document) -> str:
     """The suggestions that still stand, with the entities that their relations need."""
-    taken = {item.key for item in work.entities}, {item.key for item in work.relations}
-    relations = tuple(r for r in shown.relations if r.key not in taken[1])
-    entities = {e for e in shown.entities if e.key not in taken[0]}
+    taken, linked = set(map(_meaning, work.entities)), {item.key for item in work.relations}
+    relations = tuple(r for r in shown.relations if r.key not in linked)
+    entities = {e for e in shown.entities if _meaning(e) not in taken}
     entities |= {end for relation in relations for end in (relation.head, relation.tail)}
     return items.pack(replace(shown, entities=tuple(entities), relations=relations))
 
@@ -165,11 +175,7 @@ def _tally(task: StoredTask, final: Document) -> dict[str, object]:
     question, offered = task.question, items.unpack(final, task.offered)
 
     def keys(document: Document) -> set[object]:
-        found: set[object] = {
-            (e.key, frozenset(item for item in e.attributes.items() if item[1] != FALSE))
-            for e in document.entities
-            if _asks(question, e)
-        }
+        found = {_meaning(e) for e in document.entities if _asks(question, e)}
         return found | {r.key for r in document.relations if _asks(question, r.head, r.tail)}
 
     # An offer lists the work that was there already without scores.

@@ -7,7 +7,7 @@ import numpy as np
 
 from chartmark.active.steps import Unit
 from chartmark.core import Document, Schema
-from chartmark.metrics.coverage import Coverage
+from chartmark.core.coverage import Coverage
 from chartmark.project.workbench import picking
 from chartmark.project.workbench.advice import Adviser
 from chartmark.project.workbench.knowledge import blank_pipeline
@@ -80,7 +80,7 @@ def open_task(store: Store, adviser: Adviser, task: StoredTask, author: str) -> 
                     author=author,
                     reason=question.reason or doubt or _NO_DOUBT,
                     offered=items.pack(offer),
-                    pending=items.pack(_suggested(offer)),
+                    pending=items.pack(_suggested(offer, note.document)),
                 )
             task = tasks.load(db, number)
 
@@ -95,9 +95,10 @@ def note_task(db: Connection, id: str) -> StoredTask:
     return task
 
 
-def _suggested(offer: Document) -> Document:
+def _suggested(offer: Document, note: Document) -> Document:
     relations = tuple(relation for relation in offer.relations if relation.score is not None)
-    entities = {entity for entity in offer.entities if entity.score is not None}
+    own = set(note.entities)
+    entities = {e for e in offer.entities if e.score is not None or e not in own}
     entities |= {end for relation in relations for end in (relation.head, relation.tail)}
     return replace(offer, entities=tuple(entities), relations=relations)
 

@@ -53,7 +53,7 @@ async def get_training(bench: Bench) -> Training:
 @router.get("/formats")
 async def list_formats() -> list[str]:
     """The formats that the corpus can be exported in."""
-    return list(FORMATS)
+    return [name for name in FORMATS if FORMATS[name].holds.writable]
 
 
 @router.post("/exports/corpus")

@@ -12,6 +12,16 @@ const TITLES = {
   pubtator: "PubTator",
   conll: "CoNLL",
   text: "Plain text (notes only)",
+  csv: "CSV (notes only)",
+  xlsx: "Excel (notes only)",
+  parquet: "Parquet (notes only)",
+  bioc: "BioC XML",
+  "bioc-json": "BioC JSON",
+  xmi: "INCEpTION (XMI)",
+  "label-studio": "Label Studio",
+  prodigy: "Prodigy",
+  tables: "Tables of confirmed work",
+  omop: "OMOP NOTE_NLP of confirmed work",
 };
 const result = byId("export-result");
 let busy = false;

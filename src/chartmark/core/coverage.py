@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from chartmark.core import Document, EntityKey, Span, includes, merge_spans
+from chartmark.core.annotations import EntityKey, Span, includes, merge_spans
+from chartmark.core.document import Document
 
 
 class _Ranges:

@@ -1,0 +1,76 @@
+"""Background work in a process of its own, which yields to the server and ends with it."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+import psutil
+
+from chartmark.core.errors import safe_message
+
+Tell = Callable[[dict[str, Any]], None]
+
+
+class Child:
+    """Runs `function(tell, *arguments)`. Iterating gives what it tells, until it ends."""
+
+    def __init__(self, function: Callable[..., None], *arguments: object) -> None:
+        code = f"from {__name__} import main; main()"
+        call = [function.__module__, function.__name__, os.getpid(), *arguments]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-X", "utf8", "-c", code, *map(str, call)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C is for the server, which then ends this.
+        )
+        self.failure: str | None = None
+        """Why it ended, unless it finished its work."""
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        with self._process as process:
+            for line in process.stdout or ():
+                with suppress(ValueError):  # A line cut short by the process's death.
+                    message = json.loads(line)
+                    self.failure = message.pop("failure", None)
+                    yield message
+        if status := process.returncode:
+            ended = f"its process was ended (status {status}), perhaps for lack of memory."
+            self.failure = self.failure or ended
+
+    def kill(self) -> None:
+        self._process.kill()
+
+
+def _tell(message: dict[str, Any]) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def _leave_with(server: int) -> None:
+    # Waiting on a pipe would be neater, but on Windows a blocked read stalls later imports.
+    with suppress(psutil.Error):
+        process = psutil.Process(server)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    os._exit(0)
+
+
+def main() -> None:
+    module, name, server, *arguments = sys.argv[1:]
+    with suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
+    threading.Thread(target=_leave_with, args=(int(server),), daemon=True).start()
+    try:
+        getattr(import_module(module), name)(_tell, *arguments)
+    except Exception as error:
+        with suppress(OSError):
+            _tell({"failure": safe_message(error)})
+        os._exit(1)
