@@ -1,23 +1,100 @@
-from functools import partial
+import subprocess
+import sys
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
-from chartmark.core import UsageError
-from chartmark.extraction import annotate_all, local
-from chartmark.models import save_pipeline
-from chartmark.text import batches
-from tests.models.notes import fitted, notes, scored
+from chartmark import ChartmarkError, extract
+from chartmark.extraction import local
+from tests.extraction.runs import beside, clean, contents
+
+# Stops for good at the named moment, so that the test can kill it exactly there.
+STALLING = """
+import itertools, pathlib, sys, time
+import chartmark
+from chartmark.extraction import running
+
+model, source, out, to, moment = sys.argv[1:]
+running.batches = lambda notes: iter(lambda: list(itertools.islice(notes, 3)), [])
+moves, replace = [], pathlib.Path.replace
+
+def stall(task, done, total=None):
+    if f"{task} {done}" == moment:
+        print("stalled", flush=True)
+        time.sleep(100)
+
+def move(old, new):
+    moves.append(replace(old, new))
+    stall("Moved", len(moves))
+
+pathlib.Path.replace = move
+workers = 2 if moment.startswith("Extracting") else 1
+chartmark.extract(model, source, out, to=to, workers=workers, progress=stall)
+"""
 
 
-def test_workers_change_neither_results_nor_order(tmp_path, monkeypatch):
-    save_pipeline(fitted(notes(5)), tmp_path)
-    monkeypatch.setattr(local, "batches", partial(batches, characters=700))
-    one, two = (list(annotate_all(tmp_path, notes(40, 1), workers=n)) for n in (1, 2))
-    assert [document.id for document in two] == [f"1-{n}" for n in range(40)]
-    assert (two, scored(two)) == (one, scored(one))
-    assert all(document.entities for document in two)
+def workers():
+    return [p for p in psutil.Process().children() if "spawn_main" in " ".join(p.cmdline())]
 
 
-def test_no_workers_is_refused(tmp_path):
-    with pytest.raises(UsageError, match="--workers"):
-        annotate_all(tmp_path, [], workers=0)
+def running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.mark.parametrize("to", ["jsonl", "tables"])
+def test_workers_change_no_byte(model, source, out, to):
+    seen = set()
+    extract(model, source, out, to=to, workers=2, progress=lambda *_: seen.update(workers()))
+    assert len(seen) == 2
+    assert contents(out) == clean(model, source, to=to)
+
+
+def test_a_small_source_starts_no_pool(model, source, out, monkeypatch):
+    monkeypatch.delattr(local, "ProcessPoolExecutor")
+    source.write_bytes(source.read_bytes().splitlines()[0])
+    assert extract(model, source, out, workers=8).documents == 1
+
+
+def test_a_killed_worker_loses_no_finished_work(model, source, out):
+    def kill(task, done, total):
+        if done == 3:
+            workers()[0].kill()
+
+    with pytest.raises(ChartmarkError, match="worker process died"):
+        extract(model, source, out, workers=2, progress=kill)
+    assert extract(model, source, out).reused >= 3
+    assert contents(out) == clean(model, source)
+
+
+@pytest.mark.parametrize(
+    ("to", "moment"),
+    [
+        ("jsonl", "Extracting 21"),
+        ("jsonl", "Writing 30"),
+        ("jsonl", "Moved 1"),
+        ("brat", "Moved 50"),
+    ],
+)
+def test_a_killed_run_goes_on(model, source, out, to, moment):
+    if to == "brat":
+        out.mkdir()  # Its files are then published one by one.
+    command = [sys.executable, "-c", STALLING, model, source, out, to, moment]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+        try:
+            assert run.stdout.readline().strip() == b"stalled"
+            children = psutil.Process(run.pid).children()
+            with pytest.raises(ChartmarkError, match="Another run"):
+                extract(model, source, out, to=to)
+        finally:
+            run.kill()
+    assert len(children) >= 2 or not moment.startswith("Extracting")
+    deadline = time.monotonic() + 30
+    while any(map(running, children)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert extract(model, source, out, to=to).reused == (21 if "21" in moment else 60)
+    assert (contents(out), beside(out)) == (clean(model, source, to=to), ["out"])

@@ -10,6 +10,8 @@ from tests.formats.samples import NOTE, counted, load, put, round_trip
 
 PREDICTED = replace(NOTE, id="p", reviewed=(), predicted="fast", split="test")
 
+WRITABLE = [name for name in FORMATS if FORMATS[name].holds.writable]
+
 
 def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
@@ -20,7 +22,7 @@ def failing():
     raise InputError("source", 2, "Broken")
 
 
-@pytest.mark.parametrize("name", list(FORMATS))
+@pytest.mark.parametrize("name", WRITABLE)
 def test_a_failure_leaves_nothing_and_destroys_nothing(name, tmp_path):
     with pytest.raises(InputError):
         write(failing(), tmp_path / "new/out", name)
@@ -32,7 +34,7 @@ def test_a_failure_leaves_nothing_and_destroys_nothing(name, tmp_path):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("name", list(FORMATS))
+@pytest.mark.parametrize("name", [name for name in WRITABLE if FORMATS[name].holds.readable])
 def test_overwriting_must_be_asked_for_and_spares_the_source(name, tmp_path):
     out = tmp_path / "out"
     write([replace(PREDICTED, id=NOTE.id)], out, name)
@@ -45,7 +47,7 @@ def test_overwriting_must_be_asked_for_and_spares_the_source(name, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
-@pytest.mark.parametrize("name", list(FORMATS))
+@pytest.mark.parametrize("name", WRITABLE)
 def test_only_the_owner_can_read_the_result(name, tmp_path):
     write([PREDICTED], tmp_path / "new/out", name)
     assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
@@ -117,3 +119,9 @@ def test_a_label_added_later_makes_a_note_incomplete(labels, annotated, tmp_path
     (copy,), loss = round_trip([note], tmp_path, "brat", schema=schema)
     assert copy.annotated == (tmp_path / "n1.ann").exists() == annotated
     assert counted(loss, "entity dropped") == (0 if annotated else 2)
+
+
+def test_a_format_that_is_only_read_is_refused(tmp_path):
+    with pytest.raises(ChartmarkError, match="can be read, not written"):
+        write([], tmp_path / "out", "medcattrainer")
+    assert not list(tmp_path.iterdir())

@@ -32,7 +32,7 @@ def publish_notes(
     """Write every piece that the format accepts, and record the others as failures."""
     try:
         return _write(journal, target, overwrite, loss, progress)
-    except ChartmarkError as error:
+    except (ChartmarkError, ValueError) as error:
         if _from_disk(error) or not _drop_unwritable(journal, target):
             raise
     return _write(journal, target, overwrite, loss, progress)
@@ -54,7 +54,7 @@ def publish_failures(journal: Journal, target: Target) -> int:
     return count
 
 
-def _from_disk(error: ChartmarkError) -> bool:
+def _from_disk(error: Exception) -> bool:
     return isinstance(error.__cause__, OSError)
 
 
@@ -88,7 +88,7 @@ def _drop_unwritable(journal: Journal, target: Target) -> bool:
             pieces, trial = (piece for _, piece in rows), stage / "trial"
             try:
                 write_pieces(pieces, trial, target.to, schema=target.schema, options=target.options)
-            except ChartmarkError as error:
+            except (ChartmarkError, ValueError) as error:
                 if _from_disk(error):
                     raise
                 return safe_message(error).replace(str(trial), str(target.path))

@@ -36,7 +36,7 @@ def run_on_ray(
         try:
             while rows := [{"batch": pickle.dumps(batch)} for batch in islice(batches, size)]:
                 dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
-                done = dataset.map(_annotate, fn_args=(job, (model,)), max_retries=3)
+                done = dataset.map(_annotate, fn_args=(job, (model,)))
                 for row in done.iter_rows():
                     if isinstance(outcomes := pickle.loads(row["outcomes"]), str):
                         raise ChartmarkError(outcomes)
