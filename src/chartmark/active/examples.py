@@ -103,5 +103,11 @@ def unanswered(examples: Examples, pipeline: Pipeline) -> Bools:
     for groups in checkers:
         spans = np.array([span for names in groups for span in grouped[names]], np.int64)
         read[ranges(*tokens.within(*spans.reshape(-1, 3).T))] += 1
-    before = np.append(0, np.cumsum(read < len(checkers)))
+    unknown = read < len(checkers)
+    if pipeline.attributes:
+        # Text that holds no entity has nothing to say about an attribute.
+        choices, corpus = pipeline.choices, examples.corpus
+        unchecked = choices.applicable(corpus) & ~choices.reviewed(corpus)
+        unknown[corpus.mentions.firsts[unchecked.any(axis=1)]] = True
+    before = np.append(0, np.cumsum(unknown))
     return np.asarray(before[examples.lasts] > before[examples.firsts])

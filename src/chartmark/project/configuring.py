@@ -7,8 +7,10 @@ from pydantic import Field
 from chartmark.core import unknown_name
 from chartmark.core.renaming import Renames
 from chartmark.core.schema_file import schema_from_record, schema_to_record
+from chartmark.models.attributes.cues import bundled_cues, parse_cues
 from chartmark.project.lifecycle import check_settings
 from chartmark.project.schema_changes import change_schema
+from chartmark.project.workbench.knowledge import project_cues
 from chartmark.project.workbench.sheets import Message
 from chartmark.store import Store, annotations, history, search, settings, terms
 
@@ -18,6 +20,8 @@ class Choices(Message):
     distance: int | None = None
     """Most sentence boundaries between related entities. A passage is one sentence longer."""
     guidelines: str | None = Field(None, max_length=200_000)
+    cues: str | None = None
+    """The cue list that suggests attributes, as TOML. Empty restores the language's own."""
     priorities: list[str] | None = None
     """Labels that the queue favours."""
 
@@ -56,6 +60,8 @@ class ProjectView(Message):
     language: str
     distance: int
     guidelines: str
+    cues: str
+    """The cue list in use."""
     priorities: list[str]
     test_share: float
     terms: dict[str, int]
@@ -76,7 +82,8 @@ def view_project(store: Store) -> ProjectView:
             test_share=config.test_share,
             terms=terms.counts(db),
             given_model=config.use_given_model,
-            **{name: getattr(config, name) for name in Choices.model_fields},
+            **{name: getattr(config, name) for name in Choices.model_fields}
+            | {"cues": project_cues(config).source},
         )
 
 
@@ -88,6 +95,10 @@ def change_choices(store: Store, choices: Choices, author: str) -> None:
         for label in set(choices.priorities or ()).difference(labels):
             raise unknown_name("label", label, labels)
         given = choices.model_dump(exclude_none=True)
+        if cues := given.get("cues"):
+            # The language's own list is not stored, so that it follows a change of language.
+            usual = not cues.strip() or cues == bundled_cues(config.language).source
+            given["cues"] = "" if usual else parse_cues(cues).source
         if values := {k: v for k, v in given.items() if v != getattr(config, k)}:
             settings.change(db, **values)
             history.record(db, author, "settings", values, teaches=set(values) != {"guidelines"})

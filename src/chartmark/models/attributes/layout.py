@@ -6,7 +6,7 @@ import numpy as np
 
 from chartmark.text import Corpus, Tokens
 from chartmark.text.characters import SYMBOL
-from chartmark.text.compiled import Bools, Ints, compiled
+from chartmark.text.compiled import Bools, Ints, compiled, ranges
 from chartmark.text.sections import sections
 from chartmark.text.tokens import NEW_LINE
 
@@ -32,6 +32,8 @@ class Layout(NamedTuple):
     headings: Ints
     """For each mention: its heading's first token, one past its last, and the same again where
     the heading is near enough to act as a cue."""
+    headed: Bools
+    """Whether each token is in the heading of some mention."""
 
 
 def lay_out(corpus: Corpus, labels: Ints, joiners: Ints) -> Layout:
@@ -43,6 +45,8 @@ def lay_out(corpus: Corpus, labels: Ints, joiners: Ints) -> Layout:
     for word in joiners:
         filler |= tokens.words == word
     order = np.argsort(mentions.lasts - mentions.firsts, kind="stable")
+    headings, headed = _headings(corpus, worded), np.zeros(len(tokens), np.bool_)
+    headed[ranges(headings[:, 0], headings[:, 1])] = True
     return Layout(
         tokens.words,
         opens,
@@ -52,7 +56,8 @@ def lay_out(corpus: Corpus, labels: Ints, joiners: Ints) -> Layout:
         mentions.firsts,
         mentions.lasts,
         labels,
-        _headings(corpus, worded),
+        headings,
+        headed,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from chartmark.active.steps import Unit
+from chartmark.core import Document, Entity, Schema
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
 from chartmark.project.workbench import queues
@@ -65,14 +66,26 @@ class Workbench:
 
     def suggest_links(self, number: int, marks: list[Mark], focus: str) -> list[Link]:
         """Relations between the mark with the id `focus` and the others. Nothing is stored."""
+        schema, note, entities = self._marked(number, marks)
+        ids = {entity.key: id for id, entity in entities.items()}
+        found = self.adviser.links(note)
+        wanted = (r for r in found if entities.get(focus) in (r.head, r.tail) and schema.allows(r))
+        return [link(relation, ids, True) for relation in wanted]
+
+    def suggest_attributes(self, number: int, marks: list[Mark], focus: str) -> dict[str, str]:
+        """The attributes that seem to hold of the mark with the id `focus`. Nothing is stored."""
+        schema, note, entities = self._marked(number, marks)
+        if focus not in entities:
+            return {}
+        return self.adviser.attributes(note, schema)[entities[focus].key]
+
+    def _marked(self, number: int, marks: list[Mark]) -> tuple[Schema, Document, dict[str, Entity]]:
+        """The task's note with only these marks, and the entity of each by its id."""
         with self.store.reading() as db:
             schema = settings.load(db).schema
             note = notes.load(db, tasks.load(db, number).question.note).document
         entities = entities_by_id(marks)
-        ids = {entity.key: id for id, entity in entities.items()}
-        found = self.adviser.links(replace(note.bare(), entities=tuple(set(entities.values()))))
-        wanted = (r for r in found if entities.get(focus) in (r.head, r.tail) and schema.allows(r))
-        return [link(relation, ids, True) for relation in wanted]
+        return schema, replace(note.bare(), entities=tuple(set(entities.values()))), entities
 
     def close(self) -> None:
         self._closing.set()

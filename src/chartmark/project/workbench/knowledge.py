@@ -6,6 +6,7 @@ from pathlib import Path
 from chartmark.core import ChartmarkError, unknown_name
 from chartmark.distant import Dictionary, Term
 from chartmark.models import Pipeline, Recipe
+from chartmark.models.attributes.cues import Cues, bundled_cues, parse_cues
 from chartmark.project.schema_changes import extend_schema
 from chartmark.project.workbench.archives import pack_model, unpack_model
 from chartmark.store import Connection, Store, history, models, settings, terms
@@ -45,7 +46,13 @@ def give_model(store: Store, pipeline: Pipeline, author: str) -> None:
 def blank_pipeline(config: Settings) -> Pipeline:
     options = {"distance": config.distance}
     recipe = Recipe(relation_options=options, language=config.language, seed=config.seed)
-    return Pipeline(config.schema, recipe)
+    pipeline = Pipeline(config.schema, recipe)
+    pipeline.use_cues(project_cues(config))
+    return pipeline
+
+
+def project_cues(config: Settings) -> Cues:
+    return parse_cues(config.cues) if config.cues else bundled_cues(config.language)
 
 
 def stored_pipeline(db: Connection, number: int, project: Path) -> Pipeline:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from chartmark.active.steps import Unit
 from chartmark.core import (
+    FALSE,
     Document,
     Entity,
     EntityKey,
@@ -43,6 +44,8 @@ class Mark(Message):
     fragments: list[tuple[Offset, Offset]] = Field(min_length=1)
     """Half-open ranges of code points."""
     attributes: dict[str, str] = {}
+    proposed: dict[str, str] = {}
+    """Attributes suggested for an entity that is a person's own. `confirm` accepts them."""
     code: str | None = None
     suggested: bool = False
     score: float | None = None
@@ -108,6 +111,7 @@ def make_sheet(task: StoredTask, note: Note, settings: Settings) -> Sheet:
     }
     relations = {r.key: (r, True) for r in pending.relations}
     relations |= {r.key: (r, False) for r in work.relations}
+    offered = {entity.key: entity for entity in pending.entities}
     ids = {key: f"T{number}" for number, key in enumerate(sorted(entities), 1)}
     pair = question.pair if question.pair and all(key in ids for key in question.pair) else None
     return Sheet(
@@ -127,17 +131,23 @@ def make_sheet(task: StoredTask, note: Note, settings: Settings) -> Sheet:
         reviewed=list(schema.reviewed_spans(document)),
         revision=note.revision,
         schema_revision=settings.schema_revision,
-        entities=[_mark(id, *entities[key]) for key, id in ids.items()],
+        entities=[_mark(id, *entities[key], offered.get(key), schema) for key, id in ids.items()],
         relations=[link(relation, ids, suggested) for relation, suggested in relations.values()],
     )
 
 
-def _mark(id: str, entity: Entity, suggested: bool) -> Mark:
+def _mark(id: str, entity: Entity, suggested: bool, offered: Entity | None, schema: Schema) -> Mark:
+    proposed = {
+        name: value
+        for name, value in (offered.attributes if offered else {}).items()
+        if name not in entity.attributes and name in schema.attribute_names and value != FALSE
+    }
     return Mark(
         id=id,
         label=entity.label,
         fragments=list(entity.fragments),
         attributes=dict(entity.attributes),
+        proposed=proposed,
         code=entity.code,
         suggested=suggested,
         score=entity.score,
@@ -186,7 +196,9 @@ def split_markup(markup: Markup, note: Document, schema: Schema) -> tuple[Docume
     accepted = {entities[mark.id] for mark in markup.entities if not mark.suggested}
     accepted |= {end for relation in own.values() for end in (relation.head, relation.tail)}
     bare = note.bare()
-    return (
-        replace(bare, entities=tuple(accepted), relations=tuple(own.values())),
-        replace(bare, entities=tuple(set(entities.values())), relations=tuple(shown.values())),
-    )
+    whole = replace(bare, entities=tuple(set(entities.values())), relations=tuple(shown.values()))
+    if proposed := {entities[m.id].key: m.proposed for m in markup.entities if m.proposed}:
+        whole = whole.map_entities(
+            lambda e: replace(e, attributes={**proposed.get(e.key, {}), **e.attributes})
+        )
+    return replace(bare, entities=tuple(accepted), relations=tuple(own.values())), whole

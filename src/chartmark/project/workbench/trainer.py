@@ -1,13 +1,14 @@
 """The live loop: retrain when confirmations arrive, and reorder the queues."""
 
 import time
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from chartmark.active.learner import Learner
 from chartmark.active.steps import Unit
-from chartmark.core import Document
+from chartmark.core import Document, Review
 from chartmark.metrics import evaluate
 from chartmark.models import Pipeline
 from chartmark.project.workbench import picking, scarce
@@ -16,6 +17,7 @@ from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, sto
 from chartmark.store import Connection, Store, history, models, notes, settings, tasks
 from chartmark.store.settings import Settings
 from chartmark.text import Corpus
+from chartmark.text.sections import sections
 
 POOL_WORDS = 120_000
 """Words of unlabelled text scored at each step: some thousands of passages."""
@@ -68,7 +70,7 @@ class Trainer:
             if number not in self._lessons or self._lessons[number][0] != key:
                 note = config.schema.restrict(notes.load(db, number).confirmed)
                 taught = note.reviewed or note.judgements
-                self._lessons[number] = key, note.annotated_part() if taught else None
+                self._lessons[number] = key, _lesson(note) if taught else None
             _, lesson = kept[number] = self._lessons[number]
             if lesson and (budget := budget - len(lesson.text) // 6) <= 0:
                 break
@@ -141,6 +143,17 @@ class Trainer:
         if not given or _score(ours, held) >= _score(given, held):
             with self._store.writing() as db:
                 settings.change(db, use_given_model=False)
+
+
+def _lesson(note: Document) -> Document:
+    """The annotated stretch, from the heading above it, on which attributes depend."""
+    first = note.entities[0].start if note.entities else 0
+    above = [(start, heading) for start, heading in sections(note.text) if start <= first]
+    if note.reviewed and above and above[-1][1]:
+        start, nothing = above[-1][0], frozenset[str]()
+        anchor = Review(start, start, nothing, nothing, nothing)
+        note = replace(note, reviewed=(*note.reviewed, anchor))
+    return note.annotated_part()
 
 
 def _state(db: Connection) -> object:

@@ -86,6 +86,12 @@ def suggest_links(bench: Bench, task: TaskNumber, focus: Focus) -> list[Link]:
     return bench.suggest_links(task, focus.entities, focus.focus)
 
 
+@router.post("/tasks/{task}/attributes")
+def suggest_attributes(bench: Bench, task: TaskNumber, focus: Focus) -> dict[str, str]:
+    """Suggested attributes for an entity that was just added or relabelled. Nothing is stored."""
+    return bench.suggest_attributes(task, focus.entities, focus.focus)
+
+
 @router.get("/notes")
 def list_notes(
     bench: Bench,

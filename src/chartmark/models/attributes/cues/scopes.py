@@ -94,6 +94,8 @@ def _mark(layout: Layout, phrases: Phrases) -> Roles:
             last += 1
             for kind in range(kinds):
                 role = phrases.roles[row, kind]
+                if role & SECTION and not layout.headed[first]:
+                    role ^= SECTION
                 if role & ANSWER:
                     role ^= ANSWER
                     if layout.opens[last] or not layout.worded[last]:

@@ -13,7 +13,7 @@ from chartmark.models.attributes.layout import Layout
 from chartmark.models.hashed.codes import Codes, Features, bucket, join, put, put_twice
 from chartmark.text.compiled import Ints, compiled
 
-_LEFT: Final = 14
+_LEFT: Final = 22
 _RIGHT: Final = 4
 _MOST_CUES: Final = 3
 _ROOM: Final = 400
@@ -139,6 +139,7 @@ def _triggers(
             if other >= 0:
                 at = put(codes, at, 32, state + label, value)
                 at = put(codes, at, 33, join(item, path) + label, value)
+                at = put(codes, at, 41, join(item, left[0, 0]) + label, value / 2)
                 at = put(codes, at, 34, join(item, bucket(place - head)), value)
                 if passed < 2:
                     near = join(item, passed)

@@ -24,12 +24,12 @@ _FILE, _CUES = "weights.npz", "cues.toml"
 _FEWEST: Final = 5
 """Mentions that have an attribute, below which it is not learned. A corpus with none at all
 most likely never marked it, and must not teach that the cues are wrong."""
-_TRUST: Final = 2.5
+_TRUST: Final = 1.5
 """The head start, in log odds, of the answer that the cues give."""
 _LEANS: Final = (0.0, 0.5, 1.0, 1.5)
 _FOLDS: Final = 4
-_RATE: Final = 0.3
-_DROPOUT: Final = 0.2
+_RATE: Final = 1.0
+_DROPOUT: Final = 0.15
 _BLOCK: Final = 4096
 
 

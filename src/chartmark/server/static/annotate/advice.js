@@ -1,7 +1,7 @@
-// Asking the model for the links of an entity that was just marked.
+// Asking the model for the links and attributes of an entity that was just marked.
 
 import { api } from "../shared/api.js";
-import { entityKey, extent, find, makeLink, suggestLinks } from "./markup.js";
+import { entityKey, extent, find, makeLink, propose, suggestLinks } from "./markup.js";
 import { afterPaint } from "./timing.js";
 
 const NEAREST = 60;
@@ -9,35 +9,70 @@ const NEAREST = 60;
 export class Advice {
   #editor;
   #shownAt = new WeakMap();
+  /** The ids, with their labels, of entities that have had their attributes suggested. */
+  #assessed;
   paused = false;
 
   constructor(editor) {
     this.#editor = editor;
-    if (editor.sheet.split !== "test" && editor.rules.relations.length) {
+    this.#assessed = new Set(editor.markup.entities.map(({ id, label }) => `${id} ${label}`));
+    if (editor.sheet.split !== "test") {
       editor.addEventListener("reshape", ({ detail }) => afterPaint(() => this.#ask(detail)));
     }
   }
 
   /** Take back the suggestions that were not on the screen at this time. */
   dropUnseen(time) {
-    const seen = (link) => !(this.#shownAt.get(link) > time);
+    const seen = (item) => !(this.#shownAt.get(item) > time);
     this.#editor.amend((markup) =>
-      markup.relations.every(seen)
-        ? markup
-        : { ...markup, relations: markup.relations.filter(seen) },
+      markup.entities
+        .filter((entity) => !seen(entity.proposed))
+        .reduce(
+          (rest, entity) => propose(rest, entity, {}),
+          markup.relations.every(seen)
+            ? markup
+            : { ...markup, relations: markup.relations.filter(seen) },
+        ),
     );
   }
 
-  async #ask(entity) {
+  #ask(entity) {
     const editor = this.#editor;
     const asked = editor.markup;
     const gap = (other) => Math.abs(extent(other)[0] - extent(entity)[0]);
     const entities = asked.entities.toSorted((a, b) => gap(a) - gap(b)).slice(0, NEAREST);
-    if (this.paused || !entities.some((other) => editor.rules.canLink(entity, other))) return;
+    if (this.paused) return;
     const body = {
       entities: editor.wire.write({ entities, relations: [] }).entities,
       focus: entity.id,
     };
+    const name = `${entity.id} ${entity.label}`;
+    // Asking only once means that an attribute which the person cleared stays cleared.
+    if (!this.#assessed.has(name) && editor.rules.attributeChoices(entity.label).length) {
+      this.#assessed.add(name);
+      this.#askAttributes(entity, body);
+    }
+    if (entities.some((other) => editor.rules.canLink(entity, other))) this.#askLinks(asked, body);
+  }
+
+  async #askAttributes({ id, label, attributes }, body) {
+    const editor = this.#editor;
+    const path = `/tasks/${editor.sheet.task}/attributes`;
+    const found = await api("POST", path, body).catch(() => ({}));
+    const fresh = Object.entries(found).filter(([name]) => !Object.hasOwn(attributes, name));
+    if (this.paused || !fresh.length) return;
+    const proposed = Object.fromEntries(fresh);
+    this.#shownAt.set(proposed, Infinity);
+    editor.amend((markup) => {
+      const entity = find(markup, id);
+      const untouched = entity?.label === label && entity.attributes === attributes;
+      return untouched ? propose(markup, entity, proposed) : markup;
+    });
+    afterPaint(() => this.#shownAt.set(proposed, performance.now()));
+  }
+
+  async #askLinks(asked, body) {
+    const editor = this.#editor;
     // Suggestions are a convenience, and saving reports a server that is down.
     const found = await api("POST", `/tasks/${editor.sheet.task}/links`, body).catch(() => []);
     if (this.paused) return;

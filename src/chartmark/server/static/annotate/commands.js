@@ -8,7 +8,7 @@ import { askComment } from "./dialogs.js";
 import * as edits from "./edits.js";
 import { showGuidelines, showKeys } from "./help.js";
 import { moreLetters, startLinking } from "./linking.js";
-import { find } from "./markup.js";
+import { find, isOffered, shownAttributes } from "./markup.js";
 import * as moves from "./moves.js";
 import { pick } from "./picker.js";
 import { endsOf, quoted } from "./wording.js";
@@ -65,7 +65,8 @@ async function pickAttribute({ editor }) {
   const options = choices.map((choice, place) => ({
     name: choice.value === "true" ? choice.name : `${choice.name}: ${choice.value}`,
     value: choice,
-    detail: entity.attributes[choice.name] === choice.value ? "✓ set; choose it to clear it" : "",
+    detail:
+      shownAttributes(entity)[choice.name] === choice.value ? "✓ set; choose it to clear it" : "",
     key: digitFor(place),
   }));
   const choice =
@@ -215,7 +216,7 @@ export const COMMANDS = {
     title: "Keep",
     keys: ["Space"],
     run: ({ editor }) => edits.keep(editor),
-    when: ({ editor }) => !editor.mode && (editor.link ?? editor.target)?.suggested,
+    when: ({ editor }) => !editor.mode && isOffered(editor.link ?? editor.target),
   },
   remove: {
     title: "Remove",

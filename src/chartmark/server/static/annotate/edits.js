@@ -63,9 +63,10 @@ function trim(text, [start, end]) {
 }
 
 export function toggleAttribute(editor, entity, { name, value }) {
-  const { [name]: old, ...others } = entity.attributes;
+  const { [name]: old, ...others } = marks.shownAttributes(entity);
   const attributes = old === value ? others : { ...others, [name]: value };
-  editor.apply(marks.putEntity(editor.markup, { ...entity, attributes }), { id: entity.id });
+  const changed = { ...entity, attributes, proposed: {} };
+  editor.apply(marks.putEntity(editor.markup, changed), { id: entity.id });
 }
 
 export function remove(editor, item = editor.link ?? editor.target) {
@@ -77,7 +78,10 @@ export function remove(editor, item = editor.link ?? editor.target) {
 
 export function keep(editor) {
   if (editor.link) setLink(editor, editor.link);
-  else editor.apply(marks.putEntity(editor.markup, editor.target));
+  else {
+    const attributes = marks.shownAttributes(editor.target);
+    editor.apply(marks.putEntity(editor.markup, { ...editor.target, attributes, proposed: {} }));
+  }
 }
 
 export function setLink(editor, choice, replaced = []) {

@@ -2,6 +2,7 @@
 
 import { api } from "../shared/api.js";
 import { h } from "../shared/dom.js";
+import { cueEditor } from "./cues.js";
 import { ask } from "./dialogs.js";
 import { keyCaption, letterOf } from "./keyboard.js";
 import { Rules } from "./rules.js";
@@ -10,6 +11,7 @@ import { Rules } from "./rules.js";
 function showSheet(title, letter, content) {
   return ask({ class: "help", "aria-label": title }, (close) => {
     const onkeydown = (event) => {
+      if (event.target.matches("textarea")) return;
       if (letterOf(event) !== letter || event.repeat || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       close();
@@ -69,7 +71,8 @@ function guidelines(project) {
 
 export function showGuidelines(project) {
   const content = h("div", {}, guidelines(project));
-  showSheet("Guidelines", "g", content);
+  const cued = new Rules(project).attributes.length > 0;
+  showSheet("Guidelines", "g", [content, cued && cueEditor(project)]);
   // They may have been rewritten in another tab. If the server is down, these will do.
   api("GET", "/project").then(
     (latest) => {

@@ -29,11 +29,25 @@ export function inReadingOrder(entities) {
   return entities.toSorted((a, b) => extent(a)[0] - extent(b)[0] || extent(b)[1] - extent(a)[1]);
 }
 
-/** The attributes that hold, as words. */
-export function traits({ attributes }) {
-  return Object.entries(attributes)
-    .filter(([, value]) => value !== "false")
-    .map(([name, value]) => (value === "true" ? name : `${name}: ${value}`));
+/** The attributes that hold, as words. Those only proposed end in a question mark. */
+export function traits({ attributes, proposed = {} }) {
+  const words = (values, ending) =>
+    Object.entries(values)
+      .filter(([, value]) => value !== "false")
+      .map(([name, value]) => (value === "true" ? name : `${name}: ${value}`) + ending);
+  return [...words(attributes, ""), ...words(proposed, "?")];
+}
+
+/** The entity's attributes as they would be confirmed. */
+export const shownAttributes = (entity) => ({ ...entity.proposed, ...entity.attributes });
+
+/** Whether an entity or link, or some attribute of it, is still only a suggestion. */
+export const isOffered = (item) => item?.suggested || Object.keys(item?.proposed ?? {}).length > 0;
+
+/** The markup with other proposed attributes on one entity. */
+export function propose(markup, entity, proposed) {
+  const entities = markup.entities.map((e) => (e === entity ? { ...e, proposed } : e));
+  return { ...markup, entities };
 }
 
 /** Add or replace an entity as the person's own. One with the same label and words joins it. */
@@ -68,7 +82,7 @@ export function relabel(markup, entity, label, rules) {
   if (label === entity.label) return putEntity(markup, entity);
   const allowed = new Set(rules.attributeChoices(label).map(({ name }) => name));
   const kept = Object.entries(entity.attributes).filter(([name]) => allowed.has(name));
-  const changed = { ...entity, label, attributes: Object.fromEntries(kept), code: null };
+  const changed = { ...entity, label, attributes: Object.fromEntries(kept), proposed: {}, code: null };
   const relations = markup.relations.flatMap((link) => {
     if (!touches(link, entity.id)) return [link];
     const choices = rules.linkChoices(
