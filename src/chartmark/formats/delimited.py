@@ -39,7 +39,7 @@ class Delimited(TableFormat):
         options, name = file.source.options, str(file.location)
         with file.open() as stream:
             names = expected_names(options)
-            table = read_delimited(stream, name, options.encoding, names, on_bad_row)
+            table = read_delimited(stream, name, options.encoding, names, on_bad_row, ragged=False)
             if is_own(table.columns):  # In anyone else's table, an apostrophe is text.
                 rows = (Row(line, list(map(unguarded, cells))) for line, cells in table.rows)
                 table = replace(table, columns=tuple(map(unguarded, table.columns)), rows=rows)

@@ -45,6 +45,7 @@ _ISO: Final = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:|$)")
 _UNREADABLE: Final = "The date is not a real day in a known spelling. Write it as 2021-04-03."
 
 
+@lru_cache(16_384)
 def read_date(cell: str) -> tuple[Readings, str]:
     """Each date that a cell may mean, and its time of day unless that is midnight."""
     cell = cell.strip()

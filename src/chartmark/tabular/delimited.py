@@ -17,6 +17,8 @@ _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\ud800"
 """No decoded text holds a lone surrogate."""
 _DECLARED = re.compile(r'"?sep=([^\w"\r\n])"?[\t;,|]*\s*', re.IGNORECASE)
+_FOOTER = re.compile(r"\(\d+ rows?(?:\(s\))?(?: affected)?\)\s*")
+"""What database clients print below a result."""
 
 
 class _Layout(NamedTuple):
@@ -37,11 +39,14 @@ def read_delimited(
     encoding: str = "utf-8",
     expected: Iterable[str] = (),
     on_bad_row: Callable[[InputError], None] | None = None,
+    *,
+    ragged: bool = True,
 ) -> Table:
     """The table in an open file, which must stay open while the rows are read.
 
     `expected` are names that the header may hold. They tell it from a title above it.
-    A row with too many cells is passed to `on_bad_row`, or else raises.
+    A row with too many cells is passed to `on_bad_row`, or else raises. Unless `ragged`, so
+    is a lone cell, which is likely to be the rest of a text whose line break was not quoted.
     """
     csv.field_size_limit(LONGEST_LINE)
     lines = read_lines(stream, name, encoding)
@@ -56,7 +61,7 @@ def read_delimited(
     if header is None:
         raise InputError(name, None, "The file is empty")
     columns = tuple(cell.strip() for cell in header.cells)
-    return Table(name, columns, _squared(rows, len(columns), name, on_bad_row))
+    return Table(name, columns, _squared(rows, len(columns), name, on_bad_row, ragged))
 
 
 def _likeliest(lines: Iterator[str], separators: str, names: set[str]) -> _Layout:
@@ -112,14 +117,22 @@ def _rows(lines: Iterator[str], separator: str, name: str) -> Iterator[Row]:
 
 
 def _squared(
-    rows: Iterator[Row], width: int, name: str, on_bad_row: Callable[[InputError], None] | None
+    rows: Iterator[Row],
+    width: int,
+    name: str,
+    on_bad_row: Callable[[InputError], None] | None,
+    ragged: bool,
 ) -> Iterator[Row]:
     for row in rows:
         cells = row.cells
         if len(cells) != width:
-            if filled(cells[width:]):
-                cause = f"The row has {len(cells)} cells but the header has {width}"
-                error = InputError(name, row.line, cause, "Quote any cell that holds the separator")
+            if len(cells) == 1 and _FOOTER.fullmatch(cells[0]):
+                continue
+            if filled(cells[width:]) or (len(cells) == 1 and not ragged):
+                count = "one cell" if len(cells) == 1 else f"{len(cells)} cells"
+                cause = f"The row has {count} but the header has {width}"
+                remedy = "Quote any cell that holds the separator or a line break"
+                error = InputError(name, row.line, cause, remedy)
                 if on_bad_row is None:
                     raise error
                 on_bad_row(error)

@@ -138,6 +138,12 @@ def test_bad_rows_are_listed_and_the_rest_go_on(tmp_path):
         load(tmp_path)
 
 
+def test_an_unquoted_line_break_is_not_taken_for_a_note(tmp_path):
+    assert len(table(tmp_path, "id,text\n1,a\n2,b\n\n(2 rows affected)\n")) == 2
+    with pytest.raises(InputError, match=r":3: .*line break"):
+        table(tmp_path, "id,text\n1,Takes\nwarfarin\n2,b\n")
+
+
 @pytest.mark.parametrize("stray", ["id,age\na,3", "id,notes\nz,ok", "file,text\na.txt,x", b"\xe8,"])
 def test_a_stray_table_beside_notes_is_skipped(stray, tmp_path):
     notes, loss = load(put(tmp_path, {"a.txt": "words", "about.csv": stray}))

@@ -8,7 +8,7 @@ from chartmark.formats import write
 from chartmark.tabular import sinks
 from tests.formats.samples import NOTE, counted, round_trip
 
-TEXTS = ["=SUM(A1)", "'=x", "-1", "\t+", "#N/A", "a\r\nb\x00\x0c", "_x000D_", "_x0041\r", " ", ""]
+TEXTS = ["=SUM(A1)", "'=x", "-a", "\t+", "#N/A", "a\r\nb\x00\x0c", "_x000D_", "_x0041\r", " ", ""]
 NOTES = [Document(f"={n}/", text, meta={"=k": "+", "mrn": "2"}) for n, text in enumerate(TEXTS)]
 
 
