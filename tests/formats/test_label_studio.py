@@ -70,3 +70,16 @@ def test_no_ordered_pair_is_written_twice(tmp_path):
     assert round_trip([note], tmp_path / "a", "label-studio")[0] == [note]
     results = json.loads((tmp_path / "a").read_bytes())[0]["annotations"][0]["result"]
     assert [(r["from_id"], r["labels"]) for r in results[2:]] == [("T1", ["A"]), ("T2", ["B", "C"])]
+
+
+def test_choices_of_a_region_are_its_attributes(tmp_path):
+    choice = {"id": "Drug", "type": "choices", "from_name": "Negated"}
+    results = [choice | {"value": {"choices": ["False"]}}, region(DRUG)]
+    note, _ = task(tmp_path, annotations=[{"result": results}])
+    assert note.entities[0].attributes == {"Negated": "false"}
+
+
+def test_a_cut_export_is_reported(tmp_path):
+    put(tmp_path, {"a.json": '[{"annotations": [{"completed_by": 1', "b.txt": "warfarin"})
+    with pytest.raises(InputError, match="not valid JSON"):
+        load(tmp_path)

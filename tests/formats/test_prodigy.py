@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from chartmark.core import Relation, Schema
+from chartmark.core import InputError, Relation, Schema
 from chartmark.formats import write
 from tests.formats.samples import DOSE, DRUG, NOTE, counted, load, put, quotes
 
@@ -55,3 +55,8 @@ def test_written_spans_and_relations_point_at_tokens(tmp_path):
     assert "".join(token["text"] + " " * token["ws"] for token in task["tokens"]) == NOTE.text
     assert [(s["token_start"], s["token_end"]) for s in task["spans"]] == [(1, 1), (2, 3)]
     assert [(r["head"], r["child"]) for r in task["relations"]] == [(3, 1)]
+
+
+def test_a_task_without_text_is_refused(tmp_path):
+    with pytest.raises(InputError, match='"text" is missing'):
+        tasks(tmp_path, {"text": None})

@@ -78,7 +78,7 @@ def _document(record: Record, file: SourceFile, line: int | None, default_id: st
     for number, item in enumerate(_spans(record)):
         span = offsets.span(fields.whole(item, "start_offset"), fields.whole(item, "end_offset"))
         id_ = fields.name(item, "id") or f"#{number}"
-        draft.entity(line, id_, fields.name(item, "label"), [span], None)
+        draft.entity(line, id_, draft.label(fields.name(item, "label"), "entity"), [span], None)
     for item in fields.objects(record, "relations"):
         label = draft.label(fields.name(item, "type"), "relation")
         draft.relation(line, label, fields.name(item, "from_id"), fields.name(item, "to_id"), False)
@@ -121,7 +121,7 @@ def _is_span(item: object) -> bool:
 
 
 def _shows(record: Record) -> bool:
-    if not isinstance(record.get("text", record.get("data")), str):
+    if "text" not in record and not isinstance(record.get("data"), str):
         return False
     lists = [v for key in ("entities", "label", "labels") if isinstance(v := record.get(key), list)]
     exported = _MARK in record or isinstance(record.get("Comments"), list)

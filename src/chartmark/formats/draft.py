@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from chartmark.core import Document, Entity, EntityKey, Relation, Review, Span, merge_spans
+from chartmark.core import (
+    FALSE,
+    TRUE,
+    Document,
+    Entity,
+    EntityKey,
+    Relation,
+    Review,
+    Span,
+    merge_spans,
+)
 from chartmark.formats.quotes import Quote, check_quotes
 from chartmark.formats.source import SourceFile
 
@@ -53,6 +63,8 @@ class Draft:
         self._keys[id_] = self._key(line, target)
 
     def attribute(self, line: int | None, id_: str, name: str, value: str) -> None:
+        if value.lower() in (TRUE, FALSE):  # Or "False" would be a value that applies.
+            value = value.lower()
         entity = self._entities.get(self._key(line, id_))
         if entity is None:
             self.file.loss.add("attribute of a dropped entity dropped")
@@ -83,11 +95,11 @@ class Draft:
         ends = self._key(line, head), self._key(line, tail)
         self._relations.append((label, *ends, symmetric, score))
 
-    def label(self, given: str | None, kind: Literal["entity", "relation"]) -> str:
+    def label(self, given: str, kind: Literal["entity", "relation"]) -> str:
         """The label given, or a general one where a tool allows an annotation to have none."""
         general = "Entity" if kind == "entity" else "Related"
-        self.file.loss.add(f"{kind} with no label read as {general!r}", not given)
-        return given or general
+        self.file.loss.add(f"{kind} with no label read as {general!r}", not given.strip())
+        return given.strip() or general
 
     def document(self, id_: str, text: str, sentences: tuple[Span, ...] = ()) -> Document:
         check_quotes(self.quotes, text, self.file)

@@ -1,5 +1,6 @@
 """Label Studio's JSON: tasks, each with people's annotations and models' predictions."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Final
 
@@ -17,6 +18,7 @@ from chartmark.formats.source import SourceFile
 from chartmark.formats.versions import SET_ASIDE
 
 _CODE: Final = "code"
+_OPENING: Final = re.compile(r'\s*\[\s*\{.*"(?:completed_by|from_name)"\s*:', re.DOTALL)
 
 
 def _minimal(task: Record) -> bool:
@@ -223,7 +225,10 @@ class LabelStudio:
     )
 
     def recognise(self, file: SourceFile) -> Match:
-        return Match.CERTAIN if any(map(_shows, first_records(file))) else Match.NO
+        if any(map(_shows, first_records(file))):
+            return Match.CERTAIN
+        # An export cut off in its first task should be reported, not skipped.
+        return Match.LIKELY if _OPENING.match(file.head) else Match.NO
 
     def read(self, file: SourceFile) -> Iterator[Document]:
         for number, (line, task) in enumerate(records(file), 1):

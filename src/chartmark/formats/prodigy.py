@@ -140,13 +140,17 @@ def _task(document: Document) -> Record:
 
 
 def _shows(task: Record) -> bool:
-    if not isinstance(task.get("text"), str) or "entities" in task:
+    if "entities" in task:
+        return False
+    if "_task_hash" in task:
+        return True
+    if "text" not in task:
         return False
     spans = task.get("spans")
     if isinstance(spans, list) and spans:
         return isinstance(spans[0], dict) and "start" in spans[0]
     prepared = spans == [] and isinstance(task.get("tokens"), list)
-    return prepared or "_task_hash" in task or task.get("answer") in _ANSWERS
+    return prepared or task.get("answer") in _ANSWERS
 
 
 _READER: Final = VersionReader(records, _version, _document, shared_ids=True)
