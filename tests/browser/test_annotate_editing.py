@@ -294,3 +294,37 @@ def test_guidelines_and_keys_are_one_key_away(show, server):
     screen.press("1 Enter Escape")
 
     assert screen.stored() == ENTITIES
+
+
+def test_an_added_entity_gets_attributes_that_undo_with_it_and_can_be_cleared(show):
+    screen = show("[Arm|Site]. No fever")
+    task = screen.task
+    screen.press("ArrowLeft 1")
+    expect(screen.tag("Drug")).to_contain_text("Drug · negated?")
+    assert screen.stored() == {"Arm Site?", "fever Drug"}
+    screen.press("Control+z")
+    assert screen.stored() == {"Arm Site?"}
+    screen.press("Control+y a")
+    assert screen.tags() == ["Drug", "Site"]
+    screen.press("Control+z")
+    expect(screen.tag("Drug")).to_contain_text("Drug · negated?")
+    screen.press("Enter")
+
+    assert screen.stored(task) == {"Arm Site", "fever Drug negated=true"}
+
+
+def test_cues_are_edited_beside_the_guidelines(show, server):
+    page = show(SUGGESTED).page
+    page.keyboard.press("g")
+    page.get_by_text("Cue words").click()
+    page.get_by_label("Cue list").fill("[ne")
+    page.keyboard.type("gated")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Save cues").click()
+    expect(page.locator(".cues")).to_contain_text("not valid TOML")
+    own = '[negated]\nbefore = ["no", "zero"]'
+    page.get_by_label("Cue list").fill(own)
+    page.get_by_role("button", name="Save cues").click()
+    expect(page.locator(".cues")).to_contain_text("Saved.")
+
+    assert server.call("GET", "/project")["cues"] == own

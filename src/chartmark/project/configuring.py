@@ -82,8 +82,8 @@ def view_project(store: Store) -> ProjectView:
             test_share=config.test_share,
             terms=terms.counts(db),
             given_model=config.use_given_model,
-            **{name: getattr(config, name) for name in Choices.model_fields}
-            | {"cues": project_cues(config).source},
+            cues=project_cues(config).source,
+            **{name: getattr(config, name) for name in Choices.model_fields if name != "cues"},
         )
 
 

@@ -131,12 +131,12 @@ def make_sheet(task: StoredTask, note: Note, settings: Settings) -> Sheet:
         reviewed=list(schema.reviewed_spans(document)),
         revision=note.revision,
         schema_revision=settings.schema_revision,
-        entities=[_mark(id, *entities[key], offered.get(key), schema) for key, id in ids.items()],
+        entities=[_mark(id, schema, offered.get(key), *entities[key]) for key, id in ids.items()],
         relations=[link(relation, ids, suggested) for relation, suggested in relations.values()],
     )
 
 
-def _mark(id: str, entity: Entity, suggested: bool, offered: Entity | None, schema: Schema) -> Mark:
+def _mark(id: str, schema: Schema, offered: Entity | None, entity: Entity, suggested: bool) -> Mark:
     proposed = {
         name: value
         for name, value in (offered.attributes if offered else {}).items()

@@ -93,7 +93,7 @@ class FastAttributes:
             self.seed,
         )
         unseen += prior
-        for column in np.flatnonzero(taught):
+        for column in np.flatnonzero(taught).tolist():
             own = columns == column
             found = unseen[own, self._classes[column]]
             self._settle(column, found, cued[mentions[own], column], truth[own])
