@@ -60,7 +60,8 @@ def _private(workers: int, prefix: str) -> Iterator[dict[str, Any]]:
                 "resources": {"TPU": 0},  # On finding one, Ray would ask a metadata address too.
                 "object_store_memory": 512 << 20,
                 "object_spilling_directory": str(Path(folder, "spill")),
-                "_temp_dir": folder,
+                # Ray opens its own folder to everyone, so that goes inside the private one.
+                "_temp_dir": str(Path(folder, "r")),
             }
 
 
