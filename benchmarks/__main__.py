@@ -4,7 +4,18 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ("entities", "relations", "steps", "savings", "commands", "terms", "workbench", "replay")
+NAMES = (
+    "entities",
+    "relations",
+    "attributes",
+    "steps",
+    "savings",
+    "commands",
+    "extraction",
+    "terms",
+    "workbench",
+    "replay",
+)
 
 
 def main(names: list[str]) -> None:

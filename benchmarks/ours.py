@@ -9,8 +9,10 @@ from chartmark.text import Corpus
 
 class Fast:
     def __init__(self, language: str, *layers: str) -> None:
-        names = ("fast" if layer in layers else None for layer in ("entities", "relations"))
-        self.recipe = Recipe(*names, language=language)
+        every = ("entities", "relations", "attributes")
+        self.recipe = Recipe(
+            **{x: "fast" if x in layers else None for x in every}, language=language
+        )
 
     def fit(self, documents: Sequence[Document]) -> Self:
         self.pipeline = Pipeline(infer_schema(documents), self.recipe)

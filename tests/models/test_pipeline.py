@@ -84,3 +84,9 @@ def test_a_passage_unlike_the_training_notes_has_less_confidence(model):
     assert (usual.start, usual.end, strange.start, strange.end) == (0, 37, 38, len(text))
     assert 0 <= strange.confidence < 0.9 < usual.confidence <= 1
     assert model.passages("") == []
+
+
+def test_plain_texts_can_be_piped():
+    first, second = fitted(list(notes(20))).pipe(["We started aspirin 5 mg on the ward.", ""])
+    assert (first.id, second.id) == ("0", "1")
+    assert found(first) == [("aspirin", "Drug"), ("5 mg", "Dose")]

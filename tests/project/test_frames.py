@@ -14,7 +14,10 @@ def test_each_table_has_a_row_for_each_of_its_things():
     frames = {name: chartmark.to_pandas(iter(notes), name, schema="medication") for name in sizes}
     assert {name: len(frame) for name, frame in frames.items()} == sizes
     first = frames["mentions"].iloc[0]
-    assert (first["text"], first["date"].date()) == (entities[0].quote(notes[0].text), notes[0].date)
+    assert (first["text"], first["date"].date()) == (
+        entities[0].quote(notes[0].text),
+        notes[0].date,
+    )
 
 
 def test_a_note_with_no_findings_gives_an_empty_frame_with_columns():

@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import IO, Any, Final
 
 from chartmark.core import InputError
-from chartmark.formats.decoded import decoded
 from chartmark.formats.source import MAX_RECORD_LENGTH, SourceFile
 
 _CHUNK: Final = 1 << 16
@@ -105,7 +104,7 @@ class Cursor:
 
 @contextmanager
 def cursor(file: SourceFile) -> Iterator[Cursor]:
-    with decoded(file) as stream:
+    with file.decoded() as stream:
         yield Cursor(file, stream)
 
 

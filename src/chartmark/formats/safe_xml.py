@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Final, cast
 
 from chartmark.core import LossReport
-from chartmark.formats.decoded import decoded
 from chartmark.formats.source import SourceFile
 
 if TYPE_CHECKING:
@@ -95,7 +94,7 @@ def stream(file: SourceFile, tag: str) -> Iterator["Element"]:
 
 
 def _chunks(file: SourceFile, own_encoding: bool) -> Iterator[bytes]:
-    with file.open() if own_encoding else decoded(file) as source:
+    with file.open() if own_encoding else file.decoded() as source:
         chunk = source.read(_CHUNK).lstrip()
         while chunk:
             yield chunk if isinstance(chunk, bytes) else chunk.encode()

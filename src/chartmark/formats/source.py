@@ -60,6 +60,12 @@ class Source:
         return {stem for stem in stems if not stem.lower().startswith(("readme", "licen"))}
 
     @cached_property
+    @contextmanager
+    def decoded(self, encoding: str | None = None) -> Iterator[IO[str]]:
+        encoding = encoding or self.source.options.encoding
+        with self._decoding(), TextIOWrapper(self.open(), encoding) as stream:
+            yield stream
+
     def lines(self) -> Lines:
         return Lines()
 
@@ -262,10 +268,15 @@ class SourceFile:
             raise self._encoding_error()
         return text
 
-    def lines(self, encoding: str | None = None) -> Iterator[tuple[int, str]]:
-        """Each line without its ending, numbered from one."""
+    @contextmanager
+    def decoded(self, encoding: str | None = None) -> Iterator[IO[str]]:
         encoding = encoding or self.source.options.encoding
         with self._decoding(), TextIOWrapper(self.open(), encoding) as stream:
+            yield stream
+
+    def lines(self, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+        """Each line without its ending, numbered from one."""
+        with self.decoded(encoding) as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD_LENGTH), ""), 1):
                 if len(line) == MAX_RECORD_LENGTH:
                     cause = f"This line is over the limit of {MAX_RECORD_LENGTH:,} characters"

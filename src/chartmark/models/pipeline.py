@@ -144,10 +144,14 @@ class Pipeline:
         return next(self.pipe([Document("text", text)]))
 
     def pipe(
-        self, documents: Iterable[Document], *, given_entities: bool = False
+        self, documents: Iterable[Document | str], *, given_entities: bool = False
     ) -> Iterator[Document]:
-        """Annotate a stream in constant memory, ignoring any annotations but given entities."""
-        for batch in batches(documents):
+        """Annotate a stream in constant memory, ignoring any annotations but given entities.
+
+        A plain text gets its place in the stream, from 0, as its id.
+        """
+        notes = (Document(str(n), d) if isinstance(d, str) else d for n, d in enumerate(documents))
+        for batch in batches(notes):
             yield from self.annotate(Corpus(batch, self.recipe.language), given_entities)
 
     def passages(self, text: str) -> list[Passage]:

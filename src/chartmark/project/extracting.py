@@ -43,7 +43,7 @@ def extract(
     """
     chosen, workers = writable(to), every_core() if workers is None else workers
     piecewise = isinstance(chosen, Piecewise)
-    if not (piecewise or chosen.holds.entities or chosen.holds.lossless):
+    if not (piecewise or chosen.holds.entities):
         raise UsageError(f"The {to} format holds notes but no findings. Use --to tables or jsonl.")
     if workers < 1:
         raise UsageError("--workers must be at least 1.")

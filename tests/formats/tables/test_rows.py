@@ -2,7 +2,7 @@ import pytest
 
 from chartmark import AttributeType, ChartmarkError, EntityType, Relation, Schema
 from chartmark.formats import Export
-from chartmark.formats.tables import FORMAT, head_rows, mention_rows, records, relation_rows
+from chartmark.formats.tables import FORMAT, records
 from tests.formats.tables.notes import CLEAR, MEDICATION, entity, pick, predicted, rows_of, tables
 
 TEXT = "Medications:\n- 💊 warfarin 5 mg or 3 mg, with rash, itch, no bleeding.\n"
@@ -23,7 +23,7 @@ def warfarin():
 
 @pytest.mark.parametrize("schema", [MEDICATION, None])
 def test_a_head_lists_only_affirmed_partners_plainly(schema):
-    (row,) = head_rows(warfarin(), schema)
+    (row,) = records("heads", [warfarin()], schema).rows
     assert (row["text"], row["start"], row["section"]) == ("warfarin", 17, "Medications")
     assert row["snippet"] == "💊 warfarin 5 mg or 3 mg, with rash, itch, no bleeding."
     assert (row["Strength"], row["ADE"]) == ("5 mg; 3 mg", "rash")
@@ -31,15 +31,18 @@ def test_a_head_lists_only_affirmed_partners_plainly(schema):
 
 
 def test_attributes_tell_no_from_unknown_from_inapplicable():
-    negated = [row["negated"] for row in mention_rows(warfarin(), MEDICATION)]
+    negated = [row["negated"] for row in records("mentions", [warfarin()], MEDICATION).rows]
     assert negated == ["no", None, None, "no", "not assessed", "yes"]
-    assert relation_rows(warfarin(), MEDICATION)[-1]["from_assertion"] == "negated"
+    assert records("relations", [warfarin()], MEDICATION).rows[-1]["from_assertion"] == "negated"
 
 
 def test_links_between_heads_keep_their_direction():
     first, second = entity("a b", "a"), entity("a b", "b")
     note = predicted("n", "a b", first, second, relations=(Relation("raises", first, second),))
-    assert pick(head_rows(note), "raises", "raises_from") == [("b", None), (None, "a")]
+    assert pick(records("heads", [note]).rows, "raises", "raises_from") == [
+        ("b", None),
+        (None, "a"),
+    ]
 
 
 def test_a_link_that_the_model_cannot_find_is_not_assessed(tmp_path):
@@ -72,7 +75,7 @@ def test_no_documents_still_give_columns():
 )
 def test_names_decide_what_denies(name, value, assertion):
     note = predicted("n", "x", entity("x", "x", **{name: value}))
-    assert mention_rows(note)[0]["assertion"] == assertion
+    assert records("mentions", [note]).rows[0]["assertion"] == assertion
 
 
 def test_denials_can_be_stated(tmp_path):

@@ -6,11 +6,11 @@ from chartmark.core import Document, Schema
 from chartmark.formats.base import Export
 from chartmark.formats.tables.assembly import assemble
 from chartmark.formats.tables.base import Assembled
-from chartmark.formats.tables.in_memory import head_rows, mention_rows, records, relation_rows
+from chartmark.formats.tables.in_memory import records
 from chartmark.formats.tables.merging import merge
 from chartmark.formats.tables.pieces import pack
 
-__all__ = ["FORMAT", "head_rows", "mention_rows", "records", "relation_rows"]
+__all__ = ["FORMAT", "records"]
 
 
 class Tables(Assembled):

@@ -44,15 +44,3 @@ def records(
     found = (row for piece in pieces for row in build(Note(piece, layout), layout))
     named = [{column.name: row.get(key) for key, column in columns.items()} for row in found]
     return Records(list(columns.values()), named)
-
-
-def mention_rows(document: Document, schema: Schema | None = None) -> list[Record]:
-    return records("mentions", [document], schema).rows
-
-
-def relation_rows(document: Document, schema: Schema | None = None) -> list[Record]:
-    return records("relations", [document], schema).rows
-
-
-def head_rows(document: Document, schema: Schema | None = None) -> list[Record]:
-    return records("heads", [document], schema).rows

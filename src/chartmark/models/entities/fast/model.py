@@ -25,6 +25,9 @@ from chartmark.text.compiled import Floats, Ints, ranges
 from chartmark.text.keys import index_keys
 from chartmark.text.tags import supervision
 
+_UNCHECKED = 0.9
+"""The odds that a token has a label that nobody checked it for, against its having none.
+At even odds nothing would stop a new label, with few examples against it, claiming every word."""
 _FAINT = 0.01
 """A feature with no weight above this is left out of the model."""
 
@@ -79,12 +82,13 @@ class FastEntities:
         rng = np.random.default_rng(self.seed)
         # Little text is passed over more often: it costs nothing, and the weights need the steps.
         epochs = round(self.options.epochs * np.clip((30_000 / len(at)) ** 0.5, 1, 3))
+        odds = _UNCHECKED * known.unknown * (self._examples > 0)
         layers = []
         for tags in known.layers(loss):
             order = np.concatenate([rng.permutation(len(starts)) for _ in range(epochs)])
             seed = int(rng.integers(2**62))
             weights, steps = train_layer(
-                rows, bounds, order, dropout, local, tags[at], known.states[at], known.unknown, seed
+                rows, bounds, order, dropout, local, tags[at], known.states[at], odds, seed
             )
             scales = np.maximum(weights.max(axis=1), -weights.min(axis=1)) / 127 + 1e-12
             weights /= scales[:, None]

@@ -58,13 +58,13 @@ def _add_known(tags: Ints, n: int, gradient: Floats, taken: Doubles) -> None:
 
 
 @compiled
-def _rule_out(tags: Ints, states: Ints, unknown: Bools, potentials: Doubles) -> None:
+def _rule_out(tags: Ints, states: Ints, odds: Doubles, potentials: Doubles) -> None:
     """Keep the known tag of each token; one with none may be outside or of an unchecked label."""
-    n = unknown.shape[1]
+    n = odds.shape[1]
     for t in range(len(tags)):
         for tag in range(4 * n):
-            if tag != tags[t] and (tags[t] != OUTSIDE or not unknown[states[t], tag % n]):
-                potentials[t, tag] = 0.0
+            if tag != tags[t]:
+                potentials[t, tag] *= odds[states[t], tag % n] if tags[t] == OUTSIDE else 0.0
         if tags[t] != OUTSIDE:
             potentials[t, 4 * n] = 0.0
 
@@ -78,17 +78,18 @@ def train_layer(
     local: Bools,
     tags: Ints,
     states: Ints,
-    unknown: Bools,
+    odds: Doubles,
     seed: int,
 ) -> tuple[Floats, Doubles]:
     """Visit sentences (`bounds` of tokens) in `order`. Returns tag weights and step potentials.
 
-    `dropout` and `local` (found in one note only) describe each feature.
+    `dropout` and `local` (found in one note only) describe each feature. `odds` (states, labels)
+    is 0 for a label that a token was checked for, and otherwise the weight of its having it.
 
     Besides a weight for each tag, a feature has one for each label, one for each position and
     one for any entity, so that a word seen only as a whole drug name also helps to begin one.
     """
-    n, longest = unknown.shape[1], np.diff(bounds).max()
+    n, longest = odds.shape[1], np.diff(bounds).max()
     width = 5 * n + 5
     weights = np.zeros((len(dropout), width), np.float32)
     history = np.ones(len(dropout), np.float32)
@@ -99,7 +100,7 @@ def train_layer(
     active = np.empty((longest, rows[0].shape[1] + np.diff(rows[2]).max() + 1), np.int64)
     counts, row = np.empty(longest, np.int64), np.empty(width, np.float32)
     scores = np.empty(4 * n, np.float32)
-    partial = np.array([unknown[state].any() for state in range(len(unknown))])
+    partial = np.array([odds[state].any() for state in range(len(odds))])
     for visit in range(len(order)):
         first, last = bounds[order[visit]], bounds[order[visit] + 1]
         length, is_partial = last - first, False
@@ -123,7 +124,7 @@ def train_layer(
         sum_paths(potentials, length, steps, lattice)
         add_expectations(potentials, length, steps, lattice, -1.0, gradient, taken)
         if is_partial:
-            _rule_out(tags[first:last], states[first:last], unknown, potentials)
+            _rule_out(tags[first:last], states[first:last], odds, potentials)
             sum_paths(potentials, length, steps, lattice)
             add_expectations(potentials, length, steps, lattice, 1.0, gradient, taken)
         else:
