@@ -8,7 +8,7 @@ from chartmark.demo.corpus import demo_documents
 from chartmark.models import pipeline as module
 from chartmark.project.sources import load_schema
 from chartmark.text import Corpus, candidate_chunks
-from tests.models.notes import fitted, note, notes, renamed, scored
+from tests.models.notes import fitted, found, note, notes, renamed, scored
 
 
 @pytest.fixture(scope="module")

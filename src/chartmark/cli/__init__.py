@@ -6,6 +6,7 @@ import typer
 
 from chartmark.cli import corpus, extracting, learning, projects, terms
 from chartmark.core import ChartmarkError, UsageError
+from chartmark.core.collector import collect_rarely
 
 app = typer.Typer(
     help="Turn clinical notes into an annotated corpus, a trained extractor and tables, offline.",
@@ -21,6 +22,7 @@ for module in (projects, corpus, learning, extracting, terms):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    collect_rarely()
     try:
         app(arguments, prog_name="chartmark")
     except ChartmarkError as error:

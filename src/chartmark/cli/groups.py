@@ -9,7 +9,7 @@ from typing import Any
 def with_options(
     **groups: Callable[..., object],
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Replace each named parameter of a command by the parameters of the function that builds it."""
+    """Replace each named parameter of a command by those of the function that builds it."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         members = {name: inspect.signature(build).parameters for name, build in groups.items()}

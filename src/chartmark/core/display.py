@@ -21,10 +21,11 @@ def as_html(text: str, entities: Sequence[Entity], relations: Sequence[Relation]
         f"{escape(r.tail.quote(text))} <small>({escape(r.label)})</small></li>"
         for r in relations
     )
+    marked = "".join(_pieces(text, entities))
     # The classes stop notebooks from typesetting "$5 ... $10" as mathematics.
     return (
         '<div class="tex2jax_ignore mathjax_ignore">'
-        f'<div style="white-space:pre-wrap;line-height:1.9">{"".join(_pieces(text, entities))}</div>'
+        f'<div style="white-space:pre-wrap;line-height:1.9">{marked}</div>'
         f"{links and f'<ul>{links}</ul>'}</div>"
     )
 

@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import Final
 
 from chartmark.core import ChartmarkError
+from chartmark.core.collector import collect_rarely
 from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
 from chartmark.models import Pipeline
 
@@ -64,6 +65,7 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

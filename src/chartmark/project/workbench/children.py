@@ -13,6 +13,7 @@ from typing import Any
 
 import psutil
 
+from chartmark.core.collector import collect_rarely
 from chartmark.core.errors import safe_message
 
 Tell = Callable[[dict[str, Any]], None]
@@ -64,6 +65,7 @@ def _leave_with(server: int) -> None:
 
 
 def main() -> None:
+    collect_rarely()
     module, name, server, *arguments = sys.argv[1:]
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
