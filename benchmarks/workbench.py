@@ -55,7 +55,7 @@ def _watch_memory(server: Server) -> list[int]:
             while True:
                 now = sum(process.memory_info().rss for process in [parent, *parent.children()])
                 peak[0] = max(peak[0], now)
-                time.sleep(0.1)
+                time.sleep(0.5)
 
     threading.Thread(target=watch, daemon=True).start()
     return peak
@@ -70,10 +70,12 @@ def _press(page: Page, keys: list[str], measure: str) -> None:
     """Press keys at a quick typist's pace, and wait until the page has timed one more of these."""
     before = len(_measures(page, measure))
     for key in keys:
-        page.wait_for_timeout(150)
+        time.sleep(0.15)
         page.keyboard.press(key)
+    # Polling sooner would take the processor from what is being timed.
+    time.sleep(0.25)
     while len(_measures(page, measure)) == before:
-        page.wait_for_timeout(20)
+        time.sleep(0.1)
 
 
 def _edit(page: Page) -> None:
@@ -126,7 +128,7 @@ def _learning(server: Server) -> str:
         goal = int(training()["model"]) + 2
         confirm()
         server.wait_for(lambda: training()["state"] == "training")
-        time.sleep(0.1)  # The worst moment: a step has just begun without the next confirmation.
+        time.sleep(0.3)  # The worst moment: a step has just begun without the next confirmation.
         started = time.perf_counter()
         confirm()
         server.wait_for(lambda goal=goal: int(training()["model"]) >= goal)

@@ -13,6 +13,7 @@ from .core import Review as Review
 from .core import Schema as Schema
 from .core import infer_schema as infer_schema
 from .distant import TermOptions as TermOptions
+from .extraction import Extracted as Extracted
 from .formats import ReadOptions as ReadOptions
 from .formats import WriteOptions as WriteOptions
 from .formats import write as write

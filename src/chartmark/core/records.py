@@ -144,15 +144,21 @@ def _wrong(key: str, value: object, expected: str) -> InvalidValueError:
     return InvalidValueError(f'"{key}" must be {expected}, not {_KINDS.get(type(value), value)}.')
 
 
+def whole_text(value: str, key: str) -> str:
+    """JSON can hold half of a UTF-16 pair, which no file can."""
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        cause = f'"{key}" holds half of a UTF-16 pair at offset {error.start}; remove it.'
+        raise InvalidValueError(cause) from None
+    return value
+
+
 def _typed(value: object, kind: type[T], key: str) -> T:
     if not isinstance(value, kind):
         raise _wrong(key, value, _KINDS[kind])
     if isinstance(value, str) and not value.isascii():
-        try:
-            value.encode()
-        except UnicodeEncodeError as error:
-            cause = f'"{key}" holds half of a UTF-16 pair at offset {error.start}; remove it.'
-            raise InvalidValueError(cause) from None
+        whole_text(value, key)
     return cast(T, value)
 
 

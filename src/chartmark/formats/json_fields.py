@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, Final
 
 from chartmark.core import Document, InvalidValueError
-from chartmark.core.records import Record, document_from_record
+from chartmark.core.records import Record, document_from_record, whole_text
 from chartmark.formats.source import SourceFile
 
 ID_KEYS: Final = ("note_id", "doc_id", "document_id", "id")
@@ -42,12 +42,7 @@ def text(record: Record, key: str) -> str:
     found = record.get(key)
     if not isinstance(found, str):
         raise _wrong(key, "text")
-    try:
-        found.encode()
-    except UnicodeEncodeError as error:
-        cause = f'"{key}" holds half of a UTF-16 pair at offset {error.start}; remove it.'
-        raise InvalidValueError(cause) from None
-    return found
+    return whole_text(found, key)
 
 
 def name(record: Record, *keys: str) -> str:

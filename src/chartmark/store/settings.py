@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from chartmark.core import Schema
@@ -40,7 +40,12 @@ class Settings:
 
 
 def load(db: Connection) -> Settings:
-    values = {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
+    return _parsed(tuple(map(tuple, db.execute("SELECT name, value FROM settings"))))
+
+
+@lru_cache(maxsize=4)
+def _parsed(rows: tuple[tuple[str, str], ...]) -> Settings:
+    values = {name: json.loads(value) for name, value in rows}
     values["known"] = schema_from_record(values.get("known", {}))
     return Settings(**{f.name: values[f.name] for f in fields(Settings) if f.name in values})
 

@@ -151,8 +151,10 @@ def candidates(corpus: Corpus, classes: PairClasses, distance: int) -> Pairs:
     """Every candidate pair at once. What is cached on them lasts until the entities change."""
     key, kept = (classes.schema, distance), corpus.mentions.derived
     if key not in kept:
-        kept[key] = next(candidate_chunks(corpus, classes, distance, limit=2**62))
-    return replace(cast(Pairs, kept[key]), corpus=corpus)
+        pairs = next(candidate_chunks(corpus, classes, distance, limit=2**62))
+        # Without the corpus, since a cycle would hold its arrays until the collector next ran.
+        kept[key] = {name: value for name, value in vars(pairs).items() if name != "corpus"}
+    return Pairs(corpus, **cast(dict[str, Any], kept[key]))
 
 
 def _links(corpus: Corpus) -> Iterator[tuple[int, int, Relation | frozenset[str] | None]]:

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any, Final
 
 from chartmark.core import Document, InputError, InvalidValueError
-from chartmark.core.records import document_from_record, document_to_record
+from chartmark.core.records import document_from_record, document_to_record, whole_text
 from chartmark.formats.note_tables.notes import NoteMaker
 from chartmark.formats.note_tables.roles import OWN_COLUMNS, find_roles
 from chartmark.formats.source import SourceFile
@@ -96,12 +96,7 @@ class RecordReader:
 
     def _cell(self, key: str, value: object) -> str:
         if isinstance(value, str):
-            try:
-                value.encode()
-            except UnicodeEncodeError as error:
-                cause = f'"{key}" holds half of a UTF-16 pair at offset {error.start}; remove it.'
-                raise InvalidValueError(cause) from None
-            return value
+            return whole_text(value, key)
         if type(value) is int:
             return str(value)
         if isinstance(value, list | dict | bool) and key in self._roles.values():

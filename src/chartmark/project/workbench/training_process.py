@@ -11,6 +11,8 @@ from chartmark.project.workbench.archives import sweep
 from chartmark.project.workbench.children import Child, Tell
 
 _POLL_SECONDS = 0.1
+_YIELD_SECONDS = 0.2
+"""A confirmation is followed at once by drawing the next passage, which needs the cores more."""
 
 
 class TrainingProcess:
@@ -68,11 +70,14 @@ def train_forever(tell: Tell, project: str) -> None:
     from chartmark.store import Store
 
     with Store(Path(project)) as store:
-        trainer = Trainer(store)
+        trainer, rested = Trainer(store), False
         while True:
             if trainer.due():
                 tell({"state": "training"})
+                time.sleep(_YIELD_SECONDS * rested)
                 trainer.step()
                 tell({"state": "idle"})
+                rested = False
             else:
+                rested = True
                 time.sleep(_POLL_SECONDS)

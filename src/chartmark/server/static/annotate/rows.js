@@ -10,7 +10,8 @@ import { graphemes } from "./words.js";
 const FAMILY = getComputedStyle(document.body).fontFamily;
 export const LINE_HEIGHT = 24;
 const TAB_SIZE = 32;
-const TYPE = { task: { size: 18, spacing: 4 }, context: { size: 15, spacing: 0 } };
+const typeOf = (size, spacing) => ({ size, spacing, plain: ruler(`${size}px`) });
+const TYPE = { task: typeOf(18, 4), context: typeOf(15, 0) };
 const LINE = /([^\n\r\v\f\x85\u2028\u2029]*)(\r\n|.|$)/gs;
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}]/u;
 
@@ -47,8 +48,7 @@ function wrap(text, [start, end], { width, widthOf, whole }) {
 }
 
 function section(text, [from, to], kind, width, whole) {
-  const { size, spacing } = TYPE[kind];
-  const plain = ruler(`${size}px`);
+  const { spacing, plain } = TYPE[kind];
   const widthOf = (word) =>
     word === "\t" ? TAB_SIZE : plain(word) + spacing * (word.split(/[ \xa0]/).length - 1);
   const rows = [];
