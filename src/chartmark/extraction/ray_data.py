@@ -4,7 +4,7 @@ import logging
 import pickle
 import tempfile
 from collections.abc import Generator, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Final
@@ -36,7 +36,7 @@ def run_on_ray(
         try:
             while rows := [{"batch": pickle.dumps(batch)} for batch in islice(batches, size)]:
                 dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
-                done = dataset.map(_annotate, fn_args=(job, (model,)))
+                done = dataset.map(partial(_annotate, job=job, model=(model,)))
                 for row in done.iter_rows():
                     if isinstance(outcomes := pickle.loads(row["outcomes"]), str):
                         raise ChartmarkError(outcomes)

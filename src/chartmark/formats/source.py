@@ -60,12 +60,6 @@ class Source:
         return {stem for stem in stems if not stem.lower().startswith(("readme", "licen"))}
 
     @cached_property
-    @contextmanager
-    def decoded(self, encoding: str | None = None) -> Iterator[IO[str]]:
-        encoding = encoding or self.source.options.encoding
-        with self._decoding(), TextIOWrapper(self.open(), encoding) as stream:
-            yield stream
-
     def lines(self) -> Lines:
         return Lines()
 

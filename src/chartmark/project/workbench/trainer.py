@@ -35,6 +35,7 @@ class Trainer:
         self._pipeline: Pipeline | None = None
         self._event, self._compared_words = -1, 0
         self._picked: object = None
+        self._put_off = 0
         with store.reading() as db:
             self._rng = np.random.default_rng([settings.load(db).seed, history.last_lesson(db)])
 
@@ -56,6 +57,11 @@ class Trainer:
             self._pipeline.use_terms(terms)
             self._retrain(self._pipeline, lessons, event, config)
             self._event = event
+        # Newer lessons come first, but a steady stream of them must not leave the queue stale.
+        if self._put_off < 2 and self.due():
+            self._put_off += 1
+            return
+        self._put_off = 0
         self._reorder("passage", self._pipeline, lessons, config)
         if pairs_wanted:
             self._reorder("pair", self._pipeline, lessons, config)

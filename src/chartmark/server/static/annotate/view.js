@@ -2,7 +2,8 @@
 
 import { byId } from "../shared/dom.js";
 import { Drawing } from "./drawing.js";
-import { headroom, layOut } from "./layout.js";
+import { layOutChanges } from "./islands.js";
+import { headroom } from "./layout.js";
 import { letters } from "./linking.js";
 import { find, joins } from "./markup.js";
 import { LINE_HEIGHT, Rows } from "./rows.js";
@@ -71,7 +72,7 @@ export class View {
   /** Give each row the room it needs. It never gives room back, so that deleting moves nothing. */
   #space() {
     const { markup, sheet, rules } = this.#editor;
-    this.#layout = layOut(markup, this.rows);
+    this.#layout = layOutChanges(markup, this.rows);
     this.#laidOut = markup;
     const spare = headroom({
       tags: 1,
