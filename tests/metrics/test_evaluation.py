@@ -236,3 +236,10 @@ def test_a_link_near_a_pair_judged_no_is_a_lenient_false_alarm():
 
     assert counts(truth, predicted).relations == {}
     assert counts(truth, predicted, lenient=True).relations == {"of": Counts(0, 1, 0)}
+
+
+def test_scoring_on_training_notes_is_pointed_out():
+    gold = [Document(split, "text", split=split).confirmed() for split in ("train", "test")]
+    (notice,) = evaluate(gold, gold).notices()
+    assert notice.endswith("train split, scored: 1")
+    assert evaluate(gold[1:], gold[1:]).notices() == []

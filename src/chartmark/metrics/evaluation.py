@@ -21,13 +21,17 @@ class Unscored:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """Scores by layer. `missing` counts scored gold notes that the predictions lacked."""
+    """Scores by layer. `missing` counts scored gold notes that the predictions lacked.
+
+    `in_training` counts scored gold notes of the train split, which a model has likely learned.
+    """
 
     entities: Scores
     attributes: Scores
     relations: RelationScores
     unseen: Scores | None
     missing: int
+    in_training: int
     unscored: Unscored
     notes: tuple[NoteCounts, ...] = field(repr=False)
 
@@ -40,6 +44,7 @@ class Evaluation:
         """A line for each thing that a reader of the scores should know was missing or left out."""
         left = self.unscored
         lines = (
+            (self.in_training, "Scores may be too high. Gold notes from the train split, scored"),
             (self.missing, "Gold notes missing from the predictions, scored as misses"),
             (left.predicted_without_gold, "Predicted notes with no gold note, not scored"),
             (left.gold_without_review, "Gold notes that nobody has reviewed, not scored"),
@@ -92,6 +97,7 @@ def evaluate(
         relations=RelationScores(links.micro, links.macro, links.weighted, links.labels, detection),
         unseen=None if known is None else score_labels(note.unseen for note in notes),
         missing=sum(note.id not in guesses for note in reviewed),
+        in_training=sum(note.split == "train" for note in reviewed),
         unscored=Unscored(
             len(strangers), len(truth) - len(reviewed), sum(note.unreviewed for note in notes)
         ),
