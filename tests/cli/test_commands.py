@@ -22,6 +22,8 @@ def files(tmp_path_factory):
     chartmark.train(folder / "train.jsonl", folder / "model")
     (folder / "bad.jsonl").write_bytes(b'{"id": "a", "text": "warfarin"}\n{"warfarin')
     (folder / "raw.jsonl").write_bytes(b'{"id": "a", "text": "warfarin"}\n')
+    (folder / "empty.jsonl").touch()
+    (folder / "header.csv").write_bytes(b"id,text\n")
     (folder / "encoder").mkdir()
     (folder / "encoder/config.json").write_bytes(b'{"model_type": "bert"}')
     return folder
@@ -102,6 +104,14 @@ SIMULATE = "simulate train.jsonl --out x --task both --test"
         ("extract model missing.jsonl --out x", 1, "no such file"),
         ("extract model test.jsonl --out raw.jsonl", 1, "already exists"),
         ("extract model test.jsonl --out x --to nope", 2, "Choose from"),
+        ("extract model empty.jsonl --out x --to tables", 1, "holds no notes"),
+        ("extract model header.csv --out raw.jsonl --overwrite", 1, "holds no notes"),
+        ("convert header.csv x --to brat", 1, "holds no notes"),
+        ("convert empty.jsonl x --to jsonl", 1, "holds no notes"),
+        ("extract model raw.jsonl --out x --given-entities", 1, "no entities to keep"),
+        ("extract model raw.jsonl --out x --denied-by negated", 2, "--to tables"),
+        ("extract model raw.jsonl --out x.xlsx", 2, "would hold jsonl"),
+        ("convert test.jsonl x.parquet --to omop", 2, "--table-format parquet"),
         ("evaluate test.jsonl missing", 1, "missing"),
         (f"{SIMULATE} train.jsonl", 1, "also training notes"),
         (f"{SIMULATE} raw.jsonl", 1, "No test note"),

@@ -1,3 +1,4 @@
+import csv
 import os
 import shutil
 from dataclasses import replace
@@ -68,6 +69,7 @@ def test_going_on_follows_a_source_that_changed_meanwhile(model, source, out):
     ],
 )
 def test_going_on_another_way_is_refused(model, other_model, source, out, options, message):
+    rewrite(source, notes(60, 1))
     interrupt(model, source, out)
     used = model if options else other_model
     with pytest.raises(ChartmarkError, match=f"{message}.*--overwrite"):
@@ -114,6 +116,24 @@ def test_update_adds_new_and_changed_notes(model, other_model, source, out, to, 
         for files in (updated, whole):
             files["chartmark.meta"] = sorted(files["chartmark.meta"].splitlines())
     assert updated == whole
+
+
+def test_update_keeps_the_earlier_choices_for_tables(model, source, out, tmp_path):
+    (tmp_path / "list.csv").write_bytes(b"term,group\nwarfarin,anticoagulant\n")
+    concepts = chartmark.read_concepts(tmp_path / "list.csv")
+    writing = chartmark.WriteOptions(table_format="parquet", concepts=concepts)
+    extract(model, source, out, to="tables", writing=writing)
+    rewrite(source, [*chartmark.read(source), *(note.bare() for note in notes(3, 2))])
+    extract(model, source, out, to="tables", update=True)
+    assert contents(out) == clean(model, source, to="tables", writing=writing)
+
+
+def test_a_note_given_without_entities_is_not_assessed(model, source, out):
+    rewrite(source, [*notes(1), chartmark.Document("raw", "We started heparin.")])
+    extract(model, source, out, to="tables", given_entities=True)
+    with (out / "notes.csv").open(encoding="utf-8-sig", newline="") as file:
+        results = {row["note"]: row["result"] for row in csv.DictReader(file)}
+    assert results == {"0-0": "mentioned", "raw": "not assessed"}
 
 
 def test_update_refuses_what_it_cannot_continue(model, source, out):

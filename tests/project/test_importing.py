@@ -154,3 +154,10 @@ def test_a_label_that_the_source_never_uses_is_unknown_in_it(tmp_path):
     drugs = [d.map_entities(lambda e: e if e.label == "Drug" else None) for d in notes(2)]
     reviews = [review for d in stored(make(tmp_path, drugs)).values() for review in d.reviewed]
     assert {(r.entities, r.relations) for r in reviews} == {(frozenset({"Drug"}), frozenset())}
+
+
+def test_a_table_with_only_a_header_is_refused(tmp_path):
+    chartmark.init(tmp_path / "study")
+    (tmp_path / "notes.csv").write_bytes(b"id,text\n")
+    with pytest.raises(chartmark.ChartmarkError, match="holds no notes"):
+        chartmark.import_notes(tmp_path / "study", tmp_path / "notes.csv")

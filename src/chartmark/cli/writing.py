@@ -11,8 +11,8 @@ import chartmark
 def writing_options(
     tags: Annotated[str, Option(help="CoNLL's tag scheme: iob2, iob1, bioes or bilou.")] = "iob2",
     table_format: Annotated[
-        str, Option(help="For --to tables or omop: csv, parquet or xlsx.")
-    ] = "csv",
+        str | None, Option(help="For --to tables or omop: csv (the default), parquet or xlsx.")
+    ] = None,
     concepts: Annotated[
         Path | None, Option(help="A CSV list that maps mentions to concepts and groups.")
     ] = None,
@@ -22,4 +22,5 @@ def writing_options(
     ] = None,
 ) -> "chartmark.WriteOptions":
     listed = chartmark.read_concepts(concepts) if concepts else ()
-    return chartmark.WriteOptions(tags, table_format.lower(), listed, tuple(denied_by or ()))
+    kind = table_format and table_format.lower()
+    return chartmark.WriteOptions(tags, kind, listed, tuple(denied_by or ()))

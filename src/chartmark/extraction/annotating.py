@@ -43,6 +43,11 @@ class Job:
         return pipeline
 
 
+def has_given(note: Document) -> bool:
+    """Whether a person or a model has looked for the note's entities."""
+    return note.annotated or note.predicted is not None
+
+
 def _outcomes(pipeline: Pipeline, job: Job, batch: Batch) -> list[Outcome]:
     """An outcome for each note. One note's failure does not touch the others."""
     try:
@@ -67,5 +72,7 @@ def _pieces(pipeline: Pipeline, job: Job, batch: Batch) -> list[Outcome]:
     outcomes = []
     for (note, digest), predicted in zip(batch, found, strict=True):
         known = note if job.confirmed else note.bare()
-        outcomes.append(Outcome(note.id, digest, encode(job.to, known, predicted, pipeline.schema)))
+        assessed = not job.given_entities or has_given(note)
+        piece = encode(job.to, known, predicted, pipeline.schema, assessed=assessed)
+        outcomes.append(Outcome(note.id, digest, piece))
     return outcomes

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from chartmark.core import ChartmarkError, Document, LossReport, Progress
 from chartmark.extraction.annotating import Batch, Job, Outcome
 from chartmark.extraction.journal import Journal, open_journal
 from chartmark.extraction.publishing import Target, publish_failures, publish_notes
-from chartmark.extraction.starting import FINISHED, PUBLISHING, digest, start
+from chartmark.extraction.starting import FINISHED, PUBLISHING, carry_options, digest, start
 from chartmark.formats import FORMATS, check_destination
 from chartmark.formats.destination import remove_stages
 from chartmark.text import batches
@@ -57,6 +57,8 @@ def run(
         # A source that cannot be opened must leave an earlier record as it is.
         first = list(islice(notes, 1))
         start(journal, job, out, target.schema, update=update, overwrite=overwrite)
+        options = carry_options(journal, target.options)
+        target = replace(target, options=options)
         reused = _annotate(journal, job, runner, chain(first, notes), progress)
         if not any(islice(journal.pieces(), 1)) and (reason := next(journal.failures(), None)):
             raise ChartmarkError(f"Every note failed, so nothing was written. The first: {reason}")
@@ -66,7 +68,7 @@ def run(
         if chosen.holds.readable:
             journal.needed = False
         else:
-            journal.keep(state=FINISHED)
+            journal.keep(state=FINISHED, writing=asdict(options))
     return Extracted(count, reused, failed, target.failures if failed else None, loss)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final
 
@@ -10,6 +11,7 @@ from chartmark.core import ChartmarkError, Document, Schema
 from chartmark.core.records import document_to_record
 from chartmark.extraction.annotating import Job, Outcome
 from chartmark.extraction.journal import Journal
+from chartmark.formats.write_options import Concept, WriteOptions
 from chartmark.formats.writing import encode
 
 PUBLISHING: Final = "publishing"
@@ -50,6 +52,20 @@ def start(
             _read_back(journal, job, out, schema)
         journal.keep(settings=settings)
     journal.relist()
+
+
+def carry_options(journal: Journal, given: WriteOptions | None) -> WriteOptions:
+    """The earlier result's choices wherever an update makes none, so its tables stay alike."""
+    given = given or WriteOptions()
+    if not (earlier := journal.fact("writing")):
+        return given
+    concepts = (Concept(**row | {"terms": tuple(row["terms"])}) for row in earlier["concepts"])
+    return replace(
+        given,
+        table_format=given.table_format or earlier["table_format"],
+        concepts=given.concepts or tuple(concepts),
+        denied_by=given.denied_by or tuple(earlier["denied_by"]),
+    )
 
 
 def _filled(path: Path) -> bool:

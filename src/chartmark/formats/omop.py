@@ -58,7 +58,7 @@ class Omop(Assembled):
 
 
 def _open(export: Export, stack: ExitStack) -> Sink:
-    path, kind, columns = export.path, export.options.table_format, list(_COLUMNS.values())
+    path, kind, columns = export.path, export.options.table_kind, list(_COLUMNS.values())
     if kind == "xlsx":
         return stack.enter_context(workbook_sinks(path, export.loss))("NOTE_NLP", columns)
     # A database would take a byte-order mark for part of the first column's name.

@@ -26,7 +26,7 @@ class WriteOptions:
     """`tags` is the tag scheme of CoNLL files. The rest are for `tables` and `omop`."""
 
     tags: str = TAG_SCHEMES[0]
-    table_format: str = TABLE_FORMATS[0]
+    table_format: str | None = None
     concepts: tuple[Concept, ...] = field(default=(), repr=False)
     """As `read_concepts` gives them."""
     denied_by: tuple[str, ...] = ()
@@ -35,9 +35,14 @@ class WriteOptions:
     def __post_init__(self) -> None:
         if self.tags not in TAG_SCHEMES:
             raise unknown_name("tag scheme", self.tags, TAG_SCHEMES)
-        if self.table_format not in TABLE_FORMATS:
-            raise unknown_name("table format", self.table_format, TABLE_FORMATS)
+        if self.table_kind not in TABLE_FORMATS:
+            raise unknown_name("table format", self.table_kind, TABLE_FORMATS)
         if not isinstance(self.concepts, tuple | list):
             raise UsageError("Give concepts=chartmark.read_concepts(FILE), not the file's name.")
         if isinstance(self.denied_by, str):
             object.__setattr__(self, "denied_by", (self.denied_by,))
+
+    @property
+    def table_kind(self) -> str:
+        """The table format that was chosen, or else CSV."""
+        return self.table_format or TABLE_FORMATS[0]

@@ -62,10 +62,32 @@ def writable(format: str) -> Format:
     return FORMATS[format]
 
 
-def encode(format: str, note: Document, predicted: Document, schema: Schema) -> bytes:
-    """One note's piece for `write_pieces`: the format's own, or else a line of JSONL."""
+def check_options(
+    dest: Path, format: str, options: WriteOptions | None, *, update: bool = False
+) -> None:
+    """Refuse options that would be ignored, and a file that would not be what its name says."""
+    options, tabled = options or WriteOptions(), _piecewise(format)
+    if not tabled and (options.concepts or options.denied_by or options.table_format):
+        raise UsageError(
+            "--concepts, --denied-by and --table-format shape tables. Give --to tables or omop."
+        )
+    if FORMATS[format].folder or (tabled and update and not options.table_format and dest.exists()):
+        return
+    named, kind = dest.suffix.lower()[1:], options.table_kind if tabled else format
+    if named in ("xlsx", "parquet") and named != kind:
+        remedy = f"{'' if tabled else '--to tables '}--table-format {named}"
+        raise UsageError(f"{dest} would hold {kind}, not {named}. Rename it, or give {remedy}.")
+
+
+def encode(
+    format: str, note: Document, predicted: Document, schema: Schema, *, assessed: bool = True
+) -> bytes:
+    """One note's piece for `write_pieces`: the format's own, or else a line of JSONL.
+
+    A note is not `assessed` if nothing looked for its entities, so that finding none means nothing.
+    """
     if own := _piecewise(format):
-        return own.encode(note, predicted, schema)
+        return own.encode(note, predicted if assessed else None, schema)
     return json_line(document_to_record(predicted)).encode()
 
 

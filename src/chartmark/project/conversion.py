@@ -6,8 +6,9 @@ from pathlib import Path
 from chartmark import formats
 from chartmark.core import LossReport, Progress, infer_schema, silent
 from chartmark.formats import ReadOptions, WriteOptions
+from chartmark.formats.writing import check_options
 from chartmark.project.exportable import cut_down, exportable_schema
-from chartmark.project.sources import SchemaSource, StrPath, declared, read
+from chartmark.project.sources import SchemaSource, StrPath, declared, read, read_some
 from chartmark.store import Store, is_project
 
 
@@ -35,8 +36,11 @@ def convert(
     formats.check_destination(
         Path(dest), folder=target.folder, overwrite=overwrite, source=Path(source)
     )
+    check_options(Path(dest), to, writing)
     known, _ = declared(source, schema)
-    documents = read(source, reading, loss=loss, progress=progress)
+    # A project without notes is exported as it stands; a file without any is a mistake.
+    reader = read if is_project(Path(source)) else read_some
+    documents = reader(source, reading, loss=loss, progress=progress)
     whole_notes_only = target.holds.entities and not target.holds.lossless
     if whole_notes_only and known and is_project(Path(source)):
         known = exportable_schema(Path(source), known, loss)

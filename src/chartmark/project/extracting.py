@@ -3,15 +3,16 @@
 from functools import partial
 from pathlib import Path
 
-from chartmark.core import Progress, UsageError, silent
+from chartmark.core import ChartmarkError, Progress, UsageError, silent
 from chartmark.core.extras import require_extra
 from chartmark.extraction import Extracted, Job, Target, every_core, run, run_locally
+from chartmark.extraction.annotating import has_given
 from chartmark.formats import ReadOptions, WriteOptions
 from chartmark.formats.base import Piecewise
 from chartmark.formats.destination import stage_prefix
-from chartmark.formats.writing import writable
+from chartmark.formats.writing import check_options, writable
 from chartmark.models import Pipeline, load_pipeline
-from chartmark.project.sources import StrPath, read
+from chartmark.project.sources import StrPath, read_some
 from chartmark.store import is_project
 
 
@@ -49,7 +50,10 @@ def extract(
         raise UsageError("--workers must be at least 1.")
     if update and overwrite:
         raise UsageError("--update keeps the earlier result and --overwrite replaces it. Give one.")
+    check_options(Path(out), to, writing, update=update)
     pipeline = load(model)
+    if given_entities and not any(map(has_given, read_some(source, reading, on_failure=_ignore))):
+        raise ChartmarkError(f"{source} has no entities to keep. Leave out --given-entities.")
     confirmed = piecewise and is_project(Path(source))
     job = Job(Path(model).resolve(), pipeline.version, to, given_entities, confirmed)
     target = Target(Path(out).resolve(), to, pipeline.schema, writing)
@@ -63,10 +67,14 @@ def extract(
     return run(
         job,
         runner,
-        lambda loss, on_failure: read(source, reading, loss=loss, on_failure=on_failure),
+        lambda loss, on_failure: read_some(source, reading, loss=loss, on_failure=on_failure),
         Path(source),
         target,
         update=update,
         overwrite=overwrite,
         progress=progress,
     )
+
+
+def _ignore(error: ChartmarkError) -> None:
+    """For a first look at the source. The run itself lists the notes that cannot be read."""

@@ -20,7 +20,7 @@ from chartmark.core import (
 from chartmark.formats import ReadOptions
 from chartmark.project.lifecycle import check_settings
 from chartmark.project.schema_changes import extend_schema
-from chartmark.project.sources import StrPath, counted, read
+from chartmark.project.sources import StrPath, counted, read, read_some
 from chartmark.project.users import local_user
 from chartmark.store import Connection, Store, annotations, history, notes, settings
 from chartmark.store.settings import Settings
@@ -63,7 +63,7 @@ def import_notes(
     with Store(Path(project)) as store:
         with store.reading() as db:
             given: dict[str, Split] = {}
-            incoming = counted(read(source, reading), "Checking", progress)
+            incoming = counted(read_some(source, reading), "Checking", progress)
             found = infer_schema(_checked(db, incoming, given))
         with store.writing() as db:
             result.new_labels = extend_schema(db, found, author)

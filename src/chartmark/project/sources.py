@@ -36,6 +36,24 @@ def read(
     return counted(found, "Reading", progress)
 
 
+def read_some(
+    source: StrPath,
+    reading: ReadOptions | None = None,
+    *,
+    loss: LossReport | None = None,
+    progress: Progress = silent,
+    on_failure: Callable[[InputError], None] | None = None,
+) -> Iterator[Document]:
+    """Like `read`, but a source with no notes raises, so that it cannot pass for a success."""
+    loss = loss or LossReport()
+    found = read(source, reading, loss=loss, progress=progress, on_failure=on_failure)
+    if (first := next(found, None)) is None:
+        left_out = f" ({'; '.join(loss.lines())})" if loss.counts else ""
+        raise InputError(source, None, f"It holds no notes{left_out}", "Nothing was changed")
+    yield first
+    yield from found
+
+
 def _stored(project: Path, loss: LossReport) -> Iterator[Document]:
     with Store(project) as store, store.reading() as db:
         for note in notes.every(db):

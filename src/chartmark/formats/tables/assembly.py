@@ -71,7 +71,7 @@ def _notes(pieces: Iterable[Piece], layout: Layout, kept: Spill) -> Iterator[Not
 
 
 def _open(layout: Layout, export: Export, stack: ExitStack) -> Writers:
-    kind = export.options.table_format
+    kind = export.options.table_kind
     if kind == "xlsx":
         sheet = stack.enter_context(workbook_sinks(export.path / "tables.xlsx", export.loss))
 
