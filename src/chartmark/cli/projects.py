@@ -28,7 +28,7 @@ Port = Annotated[
 ]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 Dest = Annotated[Path, Argument(help="What to create.", show_default=False)]
-_TEST_SHARE = "Share of patients held out for testing; half as many again go to validation."
+_TEST_SHARE = "Share of patients held out for testing. Validation gets half as many."
 
 
 def _announce(url: str) -> None:
