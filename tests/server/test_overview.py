@@ -15,7 +15,10 @@ def fetch(client, prepared):
     return client.get(f"/exports/{prepared.raise_for_status().json()['id']}")
 
 
-@pytest.mark.parametrize("name", list(formats.FORMATS))
+WRITTEN = [name for name in formats.FORMATS if formats.FORMATS[name].holds.writable]
+
+
+@pytest.mark.parametrize("name", [name for name in WRITTEN if formats.FORMATS[name].holds.readable])
 def test_each_export_reads_back(tmp_path, name):
     with client_for(ward(tmp_path)) as client:
         assert name in client.get("/formats").json()
@@ -26,8 +29,16 @@ def test_each_export_reads_back(tmp_path, name):
 
     notes = sorted(formats.read(saved), key=lambda note: note.id)
     assert [note.id for note in notes] == [note.id for note in annotated_notes()]
-    assert sum(len(note.entities) for note in notes) == (0 if name == "text" else 12)
-    assert name != "text" or prepared.json()["loss"]
+    annotated = formats.FORMATS[name].holds.entities
+    assert sum(len(note.entities) for note in notes) == (12 if annotated else 0)
+    assert annotated or prepared.json()["loss"]
+
+
+@pytest.mark.parametrize(("name", "start"), [("tables", b"PK"), ("omop", b"note_nlp_id,")])
+def test_tables_can_be_downloaded(tmp_path, name, start):
+    with client_for(ward(tmp_path)) as client:
+        prepared = client.post("/exports/corpus", json={"format": name})
+        assert fetch(client, prepared).content.startswith(start)
 
 
 def test_the_projects_name_stays_text_in_the_header(tmp_path):

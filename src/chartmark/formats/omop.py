@@ -34,6 +34,7 @@ _RENUMBERED = "note whose id is no integer, given a negative note_id; term_modif
 
 class Omop(Assembled):
     folder = False
+    suffixes = (".csv",)
 
     def encode(self, note: Document, predicted: Document | None, schema: Schema | None) -> bytes:
         # The date of processing takes the place of the source's columns, which have no use here.
