@@ -2,6 +2,7 @@
 
 import ipaddress
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,14 +44,25 @@ def test_shards_survive_a_killed_worker_and_stay_on_loopback(model, source, out,
     def watch(task, done, total):
         if task == "Extracting":
             modes.update(path.stat().st_mode & 0o777 for path in Path("/tmp").glob(pattern))
-            for process, command, ends in family():
+            for _, command, ends in family():
                 addresses.update(ends)
                 commands.add(command)
-                if not killed and command.startswith("ray::Map"):
-                    killed.append(process)
-                    process.kill()
 
-    result = extract(model, shards, out, ray="local", progress=watch)
+    def kill_a_busy_worker():
+        # A worker's first task loads the model, which takes far longer than a look.
+        while not (killed or finished.wait(0.05)):
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    if not killed and " ".join(process.cmdline()).startswith("ray::Map"):
+                        process.kill()
+                        killed.append(process)
+
+    finished = threading.Event()
+    threading.Thread(target=kill_a_busy_worker).start()
+    try:
+        result = extract(model, shards, out, ray="local", progress=watch)
+    finally:
+        finished.set()
     assert (result.documents, len(killed)) == (60, 1)
     assert contents(out) == clean(model, source)
     assert addresses
