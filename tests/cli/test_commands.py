@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import chartmark
-from chartmark.cli import main
 from tests.models.notes import notes
 
 TRAIN = "train train.jsonl --out m --set entities.epochs=9"
@@ -30,18 +29,9 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture
-def run(files, tmp_path, monkeypatch, capsys):
+def run(files, tmp_path, command):
     shutil.copytree(files, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-    def call(line, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        output = capsys.readouterr()
-        assert stop.value.code == status, output.err
-        return output.err if status else output.out
-
-    return call
+    return command
 
 
 @pytest.mark.parametrize("options", ["", "--given-entities", "--to brat"])

@@ -6,25 +6,15 @@ from pathlib import Path
 import pytest
 
 import chartmark
-from chartmark.cli import main
 from tests.models.notes import notes
 from tests.project.projects import suggested
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def run(tmp_path, command):
     chartmark.write(notes(8), tmp_path / "notes.jsonl", "jsonl")
     chartmark.init("study", test_share=0)
-
-    def call(line, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        output = capsys.readouterr()
-        assert stop.value.code == status, output.err
-        return output.err if status else output.out
-
-    return call
+    return command
 
 
 def test_from_import_to_a_model_that_starts_another_project(run):

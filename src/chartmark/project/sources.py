@@ -61,15 +61,21 @@ def _stored(project: Path, loss: LossReport) -> Iterator[Document]:
             yield note.confirmed
 
 
+def project_settings(source: StrPath) -> settings.Settings | None:
+    """The source's settings, if it is a project."""
+    if not is_project(Path(source)):
+        return None
+    with Store(Path(source)) as store, store.reading() as db:
+        return settings.load(db)
+
+
 def declared(
     source: StrPath, schema: SchemaSource = None, language: str | None = None
 ) -> tuple[Schema | None, str]:
     """The schema and language that the caller gave, or else those of a project."""
     known = None if schema is None else load_schema(schema)
-    if not is_project(Path(source)):
+    if (config := project_settings(source)) is None:
         return known, language or "en"
-    with Store(Path(source)) as store, store.reading() as db:
-        config = settings.load(db)
     return known or config.schema, language or config.language
 
 

@@ -22,9 +22,7 @@ from chartmark.models import Pipeline, Recipe, option_keys, save_pipeline, teach
 from chartmark.models.attributes.cues import Cues, parse_cues, read_cues
 from chartmark.options import Settings, route
 from chartmark.project import term_lists
-from chartmark.project.sources import SchemaSource, StrPath, declared, read
-from chartmark.store import Store, is_project
-from chartmark.store.settings import load as load_settings
+from chartmark.project.sources import SchemaSource, StrPath, declared, project_settings, read
 from chartmark.text import Corpus
 
 
@@ -121,11 +119,8 @@ def train(
 
 
 def _stored_cues(source: StrPath) -> Cues | None:
-    if not is_project(Path(source)):
-        return None
-    with Store(Path(source)) as store, store.reading() as db:
-        own = load_settings(db).cues
-    return parse_cues(own) if own else None
+    config = project_settings(source)
+    return parse_cues(config.cues) if config and config.cues else None
 
 
 def _dictionary(lists: Mapping[str, Iterable[Term]]) -> Dictionary | None:
