@@ -14,7 +14,12 @@ from chartmark.core import FALSE, Document, Entity, Relation, Review, Schema
 from chartmark.formats import FORMATS
 from tests.formats.samples import NOTE, corpora, counted, put, round_trip
 
-BOTH_WAYS = [n for n in FORMATS if FORMATS[n].holds.readable and FORMATS[n].holds.writable]
+# A format of pairs holds no whole notes. Its own tests say what it promises instead.
+BOTH_WAYS = [
+    name
+    for name in FORMATS
+    if (holds := FORMATS[name].holds).readable and holds.writable and not holds.pairs
+]
 DETAILS = attrgetter("patient", "date", "split", "meta")
 
 

@@ -4,7 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from chartmark.core import ChartmarkError, Document, EntityType, InputError, Review, Schema
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    EntityType,
+    InputError,
+    Relation,
+    Review,
+    Schema,
+)
 from chartmark.formats import FORMATS, read, write
 from tests.formats.samples import NOTE, counted, load, put, round_trip
 
@@ -37,12 +45,13 @@ def test_a_failure_leaves_nothing_and_destroys_nothing(name, tmp_path):
 @pytest.mark.parametrize("name", [name for name in WRITABLE if FORMATS[name].holds.readable])
 def test_overwriting_must_be_asked_for_and_spares_the_source(name, tmp_path):
     out = tmp_path / "out"
-    write([replace(PREDICTED, id=NOTE.id)], out, name)
+    links = (Relation("Of", *NOTE.entities),)
+    write([replace(PREDICTED, id=NOTE.id, relations=links)], out, name)
     with pytest.raises(ChartmarkError, match="--overwrite"):
         write([NOTE], out, name)
     with pytest.raises(ChartmarkError, match="replace the source"):
         write(read(out), out, name, overwrite=True, source=out)
-    (copy,), _ = round_trip([NOTE], out, name, overwrite=True)
+    (copy,), _ = round_trip([replace(NOTE, relations=links)], out, name, overwrite=True)
     assert (copy.id, copy.predicted, copy.split) == (NOTE.id, None, None)
 
 

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Final, Protocol, runtime_checkable
 
 from chartmark.core import Document, LossReport, Schema
 from chartmark.formats.source import SourceFile
 from chartmark.formats.write_options import WriteOptions
+
+NO_PAIRS: Final = "note left out: it has no pair with a known answer"
+"""How a format of `pairs` counts a note that it was given and did not write."""
 
 
 class Match(IntEnum):
@@ -43,10 +46,21 @@ class Capabilities:
     ids: bool = True
     unannotated: bool = False
     """Whether a note that nobody annotated differs from one confirmed to hold nothing."""
+    details: bool = False
+    """Whether it keeps each note's own id, patient, date, split and other fields."""
+    pairs: bool = False
+    """Whether it holds only pairs of entities with their sentences, under their note's id.
+
+    Its writer is given notes as they are, reviewed or not, and counts what it leaves out.
+    """
     readable: bool = True
     writable: bool = True
     lossless: bool = False
     """Whether it holds every document as it is, whatever the other fields say."""
+
+    @property
+    def needs_sidecar(self) -> bool:
+        return not (self.lossless or self.details)
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,9 +26,10 @@ def fit(
 ) -> Document | None:
     """The note as the format will hold it, or None if it would pass for confirmed empty.
 
-    The result is unannotated, predicted, or has one review that covers all of it.
+    The result is unannotated, predicted, or has one review that covers all of it, unless the
+    format can tell what is known from what is not.
     """
-    if holds.lossless:
+    if holds.lossless or holds.pairs:
         return document
     if not holds.sentences:
         loss.add("note whose given sentence boundaries were dropped", bool(document.sentences))

@@ -24,6 +24,7 @@ FORMATS: Final[Registry[Format]] = Registry(
         "prodigy": "chartmark.formats.prodigy:FORMAT",
         "doccano": "chartmark.formats.doccano:FORMAT",
         "medcattrainer": "chartmark.formats.medcattrainer:FORMAT",
+        "pairs-tsv": "chartmark.formats.pairs_tsv:FORMAT",
         "tables": "chartmark.formats.tables:FORMAT",
         "omop": "chartmark.formats.omop:FORMAT",
     },

@@ -2,6 +2,7 @@
 
 Each line is a JSON object for one note. In a folder it names the note's file. Beside a single
 file it gives the note's position there, with a checksum that shows if the notes have moved.
+Beside a table of pairs, whose rows may be shuffled, it gives the file name that they have.
 """
 
 import zlib
@@ -55,12 +56,13 @@ class Sidecars:
 
     def read(self, file: SourceFile, chosen: Format) -> Iterator[Document]:
         documents = chosen.read(file)
-        if chosen.holds.lossless:
+        if not chosen.holds.needs_sidecar:
             return documents
         if not chosen.folder:
             name = file.path.removeprefix(file.folder)
             beside = file.source.find(file.folder, f"{name}.{SIDECAR}")
-            return _by_position(documents, beside) if beside else documents
+            restore = _by_name if chosen.holds.pairs else _by_position
+            return restore(documents, beside) if beside else documents
         if file.folder not in self._folders:
             found = file.source.find(file.folder, SIDECAR)
             self._folders[file.folder] = (found, by_file(found)) if found else None
@@ -80,6 +82,13 @@ def _entries(sidecar: SourceFile, key: str, kind: type) -> Iterator[tuple[int, R
         if not isinstance(entry, dict) or not isinstance(entry.get(key), kind):
             raise sidecar.error(line, f'This entry has no "{key}"', "Export the notes again")
         yield line, entry
+
+
+def _by_name(documents: Iterator[Document], sidecar: SourceFile) -> Iterator[Document]:
+    entries = by_file(sidecar)
+    for document in documents:
+        line, entry = entries.get(document.id, (0, None))
+        yield _restored(document, entry, sidecar, line) if entry else document
 
 
 def _by_position(documents: Iterator[Document], sidecar: SourceFile) -> Iterator[Document]:
@@ -108,7 +117,7 @@ def _restored(document: Document, entry: Record, sidecar: SourceFile, line: int)
         parsed = document_from_record({"id": document.id, "text": ""} | given)
         changes: dict[str, Any] = {key: getattr(parsed, key) for key in given}
         if parsed.predicted is not None:
-            changes["reviewed"] = ()
+            changes["reviewed"] = changes["judgements"] = ()
         elif limits := entry.get("complete_for"):
             changes["reviewed"] = tuple(_limited(review, limits) for review in document.reviewed)
         if labels := entry.get("symmetric"):

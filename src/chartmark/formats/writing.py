@@ -17,7 +17,7 @@ from chartmark.core import (
     UsageError,
 )
 from chartmark.core.records import document_from_record, document_to_record
-from chartmark.formats.base import Export, Format, Piecewise
+from chartmark.formats.base import NO_PAIRS, Export, Format, Piecewise
 from chartmark.formats.destination import check_destination, publish, staging
 from chartmark.formats.fitting import fit
 from chartmark.formats.jsonl import json_line
@@ -163,7 +163,7 @@ def _published(
 def _write_staged(
     documents: Iterable[Document], chosen: Format, export: Export, sidecar: Path
 ) -> int:
-    count = 0
+    count, left_out = 0, export.loss.counts[NO_PAIRS]
 
     def prepared(ids: Ledger, names: Ledger, entries: IO[str]) -> Iterator[Document]:
         nonlocal count
@@ -172,13 +172,13 @@ def _write_staged(
                 raise InvalidValueError(f"Two notes have the id {original.id!r}.")
             if document := fit(original, chosen.holds, export.schema, export.loss):
                 count += 1
-                if not chosen.holds.lossless:
+                if chosen.holds.needs_sidecar:
                     document = _named(document, count, chosen, names, entries)
                 yield document
 
     with closing(Ledger()) as ids, closing(Ledger()) as names, create(sidecar) as entries:
         chosen.write(prepared(ids, names, entries), export)
-    return count
+    return count - (export.loss.counts[NO_PAIRS] - left_out)
 
 
 def _named(
@@ -187,7 +187,7 @@ def _named(
     """The document under a safe name, after telling the sidecar what the format cannot keep."""
     name = safe_name(document.id, names)
     if entry := describe(document, name if chosen.holds.ids else None, chosen.holds):
-        if chosen.folder:
+        if chosen.folder or chosen.holds.pairs:
             entries.write(json_line({"file": name} | entry))
         else:
             place = {"position": position, "checksum": checksum(document.text)}

@@ -8,12 +8,11 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from posixpath import basename, splitext
 from tempfile import TemporaryFile
-from typing import IO, Final
+from typing import IO
 from urllib.parse import unquote
 
 from chartmark.core import Document, InputError, InvalidValueError
 from chartmark.formats.base import Capabilities, Export, Match
-from chartmark.formats.fitting import fit
 from chartmark.formats.note_tables.names import KNOWN
 from chartmark.formats.note_tables.notes import NoteMaker
 from chartmark.formats.note_tables.roles import META, OWN_COLUMNS, find_roles, is_own, text_rank
@@ -24,14 +23,10 @@ OnBadRow = Callable[[InputError], None] | None
 Rows = Callable[[], Iterator[list[str]]]
 """Gives the rows to write, from the first, each time that it is called."""
 
-_TEXT_ONLY: Final = Capabilities(entities=False, unannotated=True)
-
 
 class TableFormat(ABC):
     folder = False
-    # Marked lossless to be handed notes under their own ids and to have no sidecar: a table holds
-    # those details itself, and may be sorted or edited. `write` counts the annotations.
-    holds = replace(_TEXT_ONLY, lossless=True)
+    holds = Capabilities(entities=False, unannotated=True, details=True)
     suffixes: tuple[str, ...]
 
     @abstractmethod
@@ -107,7 +102,6 @@ class TableFormat(ABC):
         keys: dict[str, None] = {}
         with TemporaryFile(dir=export.path.parent) as spool:
             for note in documents:
-                fit(note, _TEXT_ONLY, export.schema, export.loss)
                 keys.update(dict.fromkeys(note.meta))
                 day = note.date.isoformat() if note.date else ""
                 cells = [note.id, note.patient or "", day, note.split or "", note.text]

@@ -1,0 +1,31 @@
+"""The table of marked sentence pairs that Yang et al.'s (2021) relation extractor exchanges."""
+
+from collections.abc import Iterable, Iterator
+
+from chartmark.core import Document
+from chartmark.formats.base import Capabilities, Export, Format, Match
+from chartmark.formats.pairs_tsv.assembly import assemble
+from chartmark.formats.pairs_tsv.rows import grouped_rows, starts_like_pairs
+from chartmark.formats.source import SourceFile
+
+
+class PairsTsv:
+    suffixes = (".tsv", ".tab", ".txt", ".csv")
+    folder = False
+    holds = Capabilities(pairs=True, overlap=True, relations=True, direction=True)
+
+    def recognise(self, file: SourceFile) -> Match:
+        return Match.CERTAIN if starts_like_pairs(file) else Match.NO
+
+    def read(self, file: SourceFile) -> Iterator[Document]:
+        for id_, rows in grouped_rows(file):
+            with file.one_note(rows[0].line):
+                yield assemble(id_, rows, file.loss)
+
+    def write(self, documents: Iterable[Document], export: Export) -> None:
+        from chartmark.formats.pairs_tsv.writing import write_pairs
+
+        write_pairs(documents, export)
+
+
+FORMAT: Format = PairsTsv()
