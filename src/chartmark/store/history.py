@@ -4,6 +4,7 @@ import json
 from typing import cast
 
 from chartmark.store.database import Connection
+from chartmark.store.settings import LAYERS
 
 
 def record(
@@ -26,3 +27,20 @@ def record(
 def last_lesson(db: Connection) -> int:
     """The latest event that a model should learn from, or 0."""
     return int(db.execute("SELECT max(event) FROM history WHERE teaches").fetchone()[0] or 0)
+
+
+def last_event(db: Connection) -> int:
+    return int(db.execute("SELECT max(event) FROM history").fetchone()[0] or 0)
+
+
+def notes_taught_since(db: Connection, event: int) -> int:
+    """The training notes whose confirmed work has changed after this event."""
+    query = "SELECT count(DISTINCT note) FROM history WHERE teaches AND event > ?"
+    return int(db.execute(query, (event,)).fetchone()[0])
+
+
+def renamed_since(db: Connection, event: int) -> bool:
+    """Whether a label was renamed or merged after this event."""
+    query = "SELECT detail FROM history WHERE teaches AND event > ? AND action = 'change labels'"
+    changes = (json.loads(detail) for (detail,) in db.execute(query, (event,)))
+    return any(change.get(layer) for change in changes for layer in LAYERS)
