@@ -38,10 +38,10 @@ def init(
                 settings.change(db, known=known, **values)
                 history.record(db, local_user(), "create", values)
             if model is not None:
-                from chartmark.project.extracting import load
+                from chartmark.project.workbench.archives import load_live
                 from chartmark.project.workbench.knowledge import give_model
 
-                give_model(store, load(model), local_user())
+                give_model(store, load_live(Path(model)), local_user())
         # A journal left by an earlier project of this name would corrupt the new one.
         publish([(stage / "project", target)], journals(target), stage)
 

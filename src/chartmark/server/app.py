@@ -15,11 +15,12 @@ from chartmark.core import ChartmarkError
 from chartmark.project.schema_changes import StaleSchemaError
 from chartmark.project.workbench import Workbench
 from chartmark.project.workbench.editing import StaleEditError
+from chartmark.project.workbench.final import FinalTraining
 from chartmark.project.workbench.results import Results
 from chartmark.project.workbench.transfers import Transfers
 from chartmark.server import pages
 from chartmark.server.guard import Guard
-from chartmark.server.routes import Problem, annotating, overview, results, setup, uploads
+from chartmark.server.routes import Problem, annotating, final, overview, results, setup, uploads
 from chartmark.store.database import StorageError
 from chartmark.store.notes import NotFoundError
 
@@ -41,8 +42,8 @@ def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
         lifespan=_lifespan,
     )
     app.state.bench, app.state.transfers = bench, Transfers(bench.store.path)
-    app.state.results = Results(bench.store)
-    for module in (annotating, setup, uploads, overview, results):
+    app.state.results, app.state.final = Results(bench.store), FinalTraining(bench.store)
+    for module in (annotating, setup, uploads, overview, results, final):
         app.include_router(module.router, prefix="/api")
     app.include_router(pages.router)
     app.mount(pages.STATIC, StaticFiles(directory=Path(__file__).parent / "static"))
@@ -60,7 +61,7 @@ def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with closing(app.state.transfers), closing(app.state.results):
+    with closing(app.state.transfers), closing(app.state.results), closing(app.state.final):
         yield
 
 

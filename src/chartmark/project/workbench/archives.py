@@ -1,6 +1,7 @@
 """A model folder as the zip that a project keeps and a browser downloads."""
 
 import io
+import json
 import os
 import re
 import shutil
@@ -8,13 +9,14 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
 from chartmark.core import ChartmarkError
-from chartmark.models import Pipeline, load_pipeline, save_pipeline
+from chartmark.models import Pipeline, load_pipeline, option_keys, save_pipeline
 
 MAX_MODEL_BYTES = 900_000_000
 
@@ -42,19 +44,18 @@ def sweep(project: Path, *, own: bool = False) -> None:
             shutil.rmtree(path, ignore_errors=True)
 
 
-def zip_folder(folder: Path, compression: int = zipfile.ZIP_STORED) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", compression) as archive:
+def zip_folder(folder: Path, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
         for path in sorted(folder.rglob("*")):
             if path.is_file():
                 archive.write(path, path.relative_to(folder))
-    return buffer.getvalue()
 
 
 def pack_model(pipeline: Pipeline, project: Path, *, terms: bool = True) -> bytes:
     with scratch(project) as folder:
         save_pipeline(pipeline, folder / "model", terms=terms)
-        return zip_folder(folder / "model")
+        zip_folder(folder / "model", buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def unpack_model(data: bytes, project: Path) -> Pipeline:
@@ -69,4 +70,19 @@ def unpack_model(data: bytes, project: Path) -> Pipeline:
         configs = sorted(folder.rglob("config.json"), key=lambda path: len(path.parts))
         if not configs:
             raise ChartmarkError("This zip holds no model folder: it has no config.json.")
-        return load_pipeline(configs[0].parent)
+        return load_live(configs[0].parent)
+
+
+def load_live(folder: Path) -> Pipeline:
+    """Load a model that is to make suggestions. One with an encoder is refused before it loads."""
+    # `load_pipeline` has the words for a folder that is no model.
+    with suppress(OSError, KeyError, TypeError, ValueError):
+        recipe = json.loads((folder / "config.json").read_bytes())["recipe"]
+        keys = option_keys(recipe["entities"], recipe["relations"])
+        if any("encoder" in layer for layer in keys.values()):
+            raise ChartmarkError(
+                "This model has an encoder, which is too slow for suggestions while you annotate. "
+                "Give a fast model, or run `chartmark extract` with this one and import its "
+                "output as suggestions."
+            )
+    return load_pipeline(folder)

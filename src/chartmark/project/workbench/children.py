@@ -22,7 +22,9 @@ Tell = Callable[[dict[str, Any]], None]
 class Child:
     """Runs `function(tell, *arguments)`. Iterating gives what it tells, until it ends."""
 
-    def __init__(self, function: Callable[..., None], *arguments: object) -> None:
+    def __init__(
+        self, function: Callable[..., None], *arguments: object, threads: str = "1"
+    ) -> None:
         code = f"from {__name__} import main; main()"
         call = [function.__module__, function.__name__, os.getpid(), *arguments]
         self._process = subprocess.Popen(
@@ -30,7 +32,7 @@ class Child:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             encoding="utf-8",
-            env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            env={**os.environ, "OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the server, which then ends this.
         )
         self.failure: str | None = None
@@ -49,6 +51,35 @@ class Child:
 
     def kill(self) -> None:
         self._process.kill()
+
+
+def spare_cores() -> str:
+    """The threads for heavy work: every core but one, unless the user has set a number."""
+    cores = psutil.cpu_count(logical=False) or 1
+    return os.environ.get("OMP_NUM_THREADS") or str(max(1, cores - 1))
+
+
+class Reporter:
+    """A `Progress` that tells of each new step, and then a few times a second."""
+
+    def __init__(self, tell: Tell, clock: Callable[[], float] = time.monotonic) -> None:
+        self._tell, self._clock = tell, clock
+        self._step: object = None
+        self._told, self._began, self._first, self._done = 0.0, 0.0, 0, 0
+
+    def __call__(self, task: str, done: int, total: int | None) -> None:
+        now = self._clock()
+        new = (task, total) != self._step or done < self._done
+        self._done = done
+        if new:
+            self._step, self._began, self._first = (task, total), now, done
+        if new or now > self._told + 0.2:
+            self._told, spent, gained = now, now - self._began, done - self._first
+            # The first seconds say little about the pace.
+            left = (
+                round(spent / gained * (total - done)) if total and gained and spent > 5 else None
+            )
+            self._tell({"step": task, "done": done, "total": total, "seconds_left": left})
 
 
 def _tell(message: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from chartmark.models import Pipeline
 from chartmark.project.conversion import Written, export
 from chartmark.project.workbench.archives import pack_model
 from chartmark.project.workbench.knowledge import TermCache, stored_pipeline
-from chartmark.store import Store, models, settings
+from chartmark.store import Store, final_models, models, settings
 
 
 def corpus_file(project: Path, to: str, folder: Path) -> tuple[Path, Written]:
@@ -25,7 +25,7 @@ def corpus_file(project: Path, to: str, folder: Path) -> tuple[Path, Written]:
     return Path(archive), written
 
 
-def current_model(store: Store) -> tuple[int, Pipeline]:
+def live_model(store: Store) -> tuple[int, Pipeline]:
     """The model that makes suggestions now, with the project's term lists, and its number."""
     with store.reading() as db:
         config = settings.load(db)
@@ -39,7 +39,14 @@ def current_model(store: Store) -> tuple[int, Pipeline]:
 
 
 def model_file(store: Store, folder: Path) -> Path:
-    number, pipeline = current_model(store)
+    """The final model, or else the live one."""
+    with store.reading() as db:
+        if final_models.details(db):
+            path = folder / f"{store.path.stem}-final-model.zip"
+            with path.open("wb") as file:
+                final_models.copy(db, file)
+            return path
+    number, pipeline = live_model(store)
     path = folder / f"{store.path.stem}-model-{number}.zip"
     path.write_bytes(pack_model(pipeline, store.path))
     return path

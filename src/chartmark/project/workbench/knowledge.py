@@ -43,6 +43,15 @@ def give_model(store: Store, pipeline: Pipeline, author: str) -> None:
         history.record(db, author, "give model", {"version": pipeline.version}, teaches=True)
 
 
+def remove_given_model(store: Store, author: str) -> None:
+    """Suggest with the project's own model from now on."""
+    with store.writing() as db:
+        if models.latest(db, "given"):
+            models.forget(db, "given")
+            settings.change(db, use_given_model=False)
+            history.record(db, author, "remove given model", {})
+
+
 def blank_pipeline(config: Settings) -> Pipeline:
     options = {"distance": config.distance}
     recipe = Recipe(relation_options=options, language=config.language, seed=config.seed)

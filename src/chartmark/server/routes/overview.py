@@ -68,7 +68,7 @@ def export_corpus(bench: Bench, files: Files, wanted: CorpusFormat) -> Download:
 
 @router.post("/exports/model")
 def export_model(bench: Bench, files: Files) -> Download:
-    """Prepare the model for download, as a zip of a folder that `chartmark extract` accepts."""
+    """Prepare the final model, or else the live one, as a zip of a folder for `extract`."""
     with files.making() as transfer:
         transfer.files.append(model_file(bench.store, transfer.folder))
     return Download(id=transfer.id, name=transfer.file.name)

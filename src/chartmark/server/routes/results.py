@@ -31,7 +31,7 @@ class Order(Message):
 
 @router.post("")
 def start_run(results: Latest, files: Files, order: Order) -> Run:
-    """Run the newest model over every note in the background. Confirmed work overrides it."""
+    """Run the final model, or else the live one, over every note. Confirmed work overrides it."""
     if order.concepts is None:
         results.start(order.table_format, None)
     else:

@@ -21,7 +21,7 @@ from chartmark.project.configuring import (
 )
 from chartmark.project.importing import Kind
 from chartmark.project.workbench import taking_in
-from chartmark.project.workbench.knowledge import set_terms
+from chartmark.project.workbench.knowledge import remove_given_model, set_terms
 from chartmark.project.workbench.sheets import Message
 from chartmark.project.workbench.transfers import without_options
 from chartmark.server.routes import Bench, Files
@@ -149,3 +149,9 @@ def put_model(bench: Bench, files: Files, wanted: Uploaded) -> ProjectView:
     with files.using(wanted.upload) as upload:
         taking_in.take_model(bench, upload)
     return view_project(bench.store)
+
+
+@router.delete("/model")
+def remove_model(bench: Bench) -> None:
+    """Remove the model that the project was given."""
+    remove_given_model(bench.store, bench.author)

@@ -3,6 +3,7 @@
 import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice } from "../shared/feedback.js";
+import { save, saveModel } from "../shared/saving.js";
 import { count } from "../shared/words.js";
 
 const TITLES = {
@@ -26,8 +27,6 @@ const TITLES = {
 const result = byId("export-result");
 let busy = false;
 
-const save = (file) => h("a", { href: `/api/exports/${file.id}`, download: file.name }).click();
-
 async function corpus() {
   const file = await api("POST", "/exports/corpus", { format: byId("format").value });
   if (!file.notes) {
@@ -38,12 +37,6 @@ async function corpus() {
   save(file);
   const loss = lossReport(file.loss);
   return [notice("good", `Exported ${count(file.notes, "note")} as ${file.name}.`, !loss && " Nothing was left out."), loss ?? ""];
-}
-
-async function model() {
-  const file = await api("POST", "/exports/model");
-  save(file);
-  return [notice("good", `Exported ${file.name}. Unzip it, and give the folder to `, h("code", {}, "chartmark extract"), ".")];
 }
 
 async function run(action) {
@@ -60,7 +53,7 @@ export function startExports() {
     event.preventDefault();
     run(corpus);
   });
-  byId("export-model").addEventListener("click", () => run(model));
+  byId("export-model").addEventListener("click", () => run(saveModel));
   attempt(result, async () => {
     const names = await api("GET", "/formats");
     byId("format").append(...names.map((name) => h("option", { value: name }, TITLES[name] ?? name)));

@@ -3,6 +3,7 @@
 import { api } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
+import { inUse } from "../results/final-words.js";
 import { acceptance } from "./acceptance.js";
 import { startExports } from "./exports.js";
 import { failure, training, versions } from "./model.js";
@@ -20,8 +21,8 @@ function show(id, draw, ...data) {
 }
 
 async function refresh() {
-  const [status, process, project] = await Promise.all(
-    ["/status", "/training", "/project"].map((path) => api("GET", path)),
+  const [status, process, project, final] = await Promise.all(
+    ["/status", "/training", "/project", "/final-model"].map((path) => api("GET", path)),
   );
   byId("trouble").replaceChildren();
   show("totals", totals, status);
@@ -30,9 +31,10 @@ async function refresh() {
   show("failure", failure, process);
   show("training", training, process.state, project.given_model);
   show("versions", versions, status.models, process.model);
+  show("exported", (model) => inUse("Export model gives", model), final.model);
   show("set-aside", setAside, status.set_aside, status.tasks.flagged + status.tasks.skipped);
   byId("export-corpus").disabled = !status.notes;
-  byId("export-model").disabled = !status.models.length;
+  byId("export-model").disabled = !status.models.length && !final.model;
 }
 
 async function keepFresh() {

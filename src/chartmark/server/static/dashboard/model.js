@@ -2,7 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { notice } from "../shared/feedback.js";
-import { number } from "../shared/words.js";
+import { number, when } from "../shared/words.js";
 
 const STATES = {
   starting: "Training is getting ready.",
@@ -10,7 +10,6 @@ const STATES = {
   idle: "Waiting for more work. It learns each time you confirm something.",
   stopped: "Training has stopped, and will try again shortly.",
 };
-const when = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
 
 /** For the top of the page, where it cannot be missed. */
 export function failure({ state, failure: why }) {
@@ -32,7 +31,7 @@ export function versions(models, inUse) {
       "tr",
       {},
       h("th", { scope: "row", title: model.version }, `${model.model} `, model.model === inUse && h("span", { class: "tag good" }, "in use")),
-      h("td", {}, when.format(new Date(model.time))),
+      h("td", {}, when(model.time)),
       h("td", { class: "figure" }, model.origin === "given" ? "given to the project" : `${number(model.words)} words`),
     );
   const head = h("tr", {}, h("th", {}, "Version"), h("th", {}, "Made"), h("th", { class: "figure" }, "Confirmed by then"));

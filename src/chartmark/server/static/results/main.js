@@ -4,7 +4,9 @@ import { Upload } from "../setup/uploading.js";
 import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice } from "../shared/feedback.js";
-import { count, number } from "../shared/words.js";
+import { count, number, when } from "../shared/words.js";
+import { startFinal } from "./final.js";
+import { timeLeft } from "./final-words.js";
 import { showRows } from "./rows.js";
 
 const place = byId("run");
@@ -14,10 +16,11 @@ function describe(run) {
   if (run.state === "running") {
     const bar = h("progress", { max: run.total, value: run.done || null, "aria-label": "Progress" });
     const counted = run.done ? ` ${number(run.done)} of ${count(run.total, "note")}.` : "";
-    return [notice("good row", bar, `${run.step}…${counted} You can go on annotating meanwhile.`)];
+    return [notice("good row", bar, `${run.step}…${counted}${timeLeft(run.seconds_left)} You can go on annotating meanwhile.`)];
   }
   if (run.state === "none") return [];
-  const made = `Made from ${count(run.total, "note")} with model ${run.model}. Download the tables to keep them.`;
+  const model = run.final ? `the final model of ${when(run.final)}` : `live model ${run.model}`;
+  const made = `Made from ${count(run.total, "note")} with ${model}. Download the tables to keep them.`;
   const failed = `${count(run.failed, "note")} could not be read by the model. The download lists them.`;
   return [notice("good", made), run.failed && notice("error", failed), lossReport(run.loss)];
 }
@@ -51,3 +54,4 @@ byId("make").addEventListener("submit", (event) => {
 });
 byId("stop").addEventListener("click", () => attempt(place, () => api("DELETE", "/results").then(follow)));
 attempt(place, follow);
+startFinal();

@@ -66,7 +66,17 @@ async function giveModel(files, report) {
   return [notice("good", `Suggestions now come from ${files[0].name}.`)];
 }
 
+async function removeModel() {
+  const what = "Suggestions will come from this project’s own model. Your annotations stay as they are.";
+  if (!(await ask("Remove the given model?", [h("p", {}, what)], ["Remove"]))) return;
+  await api("DELETE", "/model");
+  await reload();
+  byId("model-result").replaceChildren(notice("good", "The given model was removed."));
+  byId("choose-model").focus();
+}
+
 function draw() {
+  byId("remove-model").hidden = !state.project.given_model;
   const names = state.project.labels.entities.map((entity) => entity.name);
   const before = label.value;
   label.replaceChildren(...names.map((name) => option(name)));
@@ -93,5 +103,6 @@ export function startHeadStart() {
   onChosen("choose-model", "model-file", (files) =>
     working(byId("model-form"), byId("model-result"), (report) => giveModel(files, report)),
   );
+  byId("remove-model").addEventListener("click", () => attempt(byId("model-result"), removeModel));
   watch(draw);
 }

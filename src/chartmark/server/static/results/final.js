@@ -1,0 +1,111 @@
+// The Final model card: training one, following that, and what the project has.
+
+import { ask } from "../setup/dialog.js";
+import { api } from "../shared/api.js";
+import { byId, h } from "../shared/dom.js";
+import { attempt, lossReport, notice } from "../shared/feedback.js";
+import { saveModel } from "../shared/saving.js";
+import { count, when } from "../shared/words.js";
+import { drawForm, readForm } from "./final-form.js";
+import { changes, duration, inUse, layers, megabytes, timeLeft } from "./final-words.js";
+
+const result = byId("final-result");
+const act = (action) => () => attempt(result, action);
+let [timer, drawn, state, unreachable] = [];
+
+async function remove() {
+  const what = "Tables and downloads will use the live model. To get this one back you would have to train it again.";
+  if (!(await ask("Remove the final model?", [h("p", {}, what)], ["Remove"]))) return;
+  await api("DELETE", "/final-model");
+  result.replaceChildren();
+  await follow();
+}
+
+async function download() {
+  result.replaceChildren(notice("good", "Preparing the file…"));
+  result.replaceChildren(...(await saveModel()));
+}
+
+async function cancel() {
+  const what = "The training so far will be lost. Your annotations, and any earlier final model, stay.";
+  if (!(await ask("Stop training?", [h("p", {}, what)], ["Stop training"]))) return;
+  await api("DELETE", "/final-model/training");
+  await follow();
+}
+
+function kept(model) {
+  const [stale, loss] = [changes(model), lossReport(model.loss)];
+  const made = `Trained ${when(model.time)} on ${count(model.notes, "note")}, in ${duration(model.seconds)}`;
+  const unlinked = !model.recipe.relations && byId("final-relations") && notice("", "It finds no relations. Confirm some, and train it again.");
+  return [
+    h("p", {}, `${made}: ${layers(model.recipe)}. It is kept in the project file (${megabytes(model.size)}).`),
+    stale ? notice(model.renamed ? "error" : "", stale) : h("p", { class: "muted" }, "Confirmed work and labels have not changed since."),
+    unlinked,
+    h("div", { class: "row" }, h("button", { onclick: act(download) }, "Download model"), h("button", { class: "quiet", onclick: act(remove) }, "Remove")),
+    loss && h("details", {}, h("summary", {}, "What training left out"), loss),
+  ].filter(Boolean);
+}
+
+/** Redraw only on a change, so that focus and what is unfolded stay put. */
+function showModel(model) {
+  if (drawn === JSON.stringify(model)) return;
+  const again = byId("final-again");
+  if (!model || JSON.parse(drawn ?? "null")?.time !== model.time) again.open = !model;
+  drawn = JSON.stringify(model);
+  again.firstElementChild.hidden = !model;
+  byId("used").replaceChildren(...inUse("Tables are made with", model));
+  byId("final-kept").replaceChildren(...(model ? kept(model) : []));
+}
+
+function showTraining(run) {
+  const running = run.state === "running";
+  byId("final-again").hidden = running;
+  byId("final-progress").hidden = !running;
+  if (running) {
+    const share = run.total ? run.done / run.total : null;
+    if (share === null) byId("final-bar").removeAttribute("value");
+    else byId("final-bar").value = share;
+    const percent = share === null ? "" : ` ${Math.floor(100 * share)}%.`;
+    byId("final-step").textContent = `Training ${layers(run.recipe)}. ${run.step}…${percent}${timeLeft(run.seconds_left)}`;
+  }
+  if (run.state === "failed" && state !== "failed") {
+    result.replaceChildren(notice("error", `The model was not trained: ${run.failure}`));
+    byId("final-again").open = true;
+  }
+  if (run.state === "done" && state === "running") result.replaceChildren(notice("good", "The final model is ready. Tables made from now on use it."));
+  state = run.state;
+}
+
+async function follow() {
+  clearTimeout(timer);
+  try {
+    const { model, training } = await api("GET", "/final-model");
+    unreachable?.remove();
+    showModel(model);
+    showTraining(training);
+  } catch (error) {
+    result.replaceChildren((unreachable = notice("error", error.message)));
+  }
+  // Work confirmed in another tab makes the model older, so an idle card is refreshed too.
+  clearTimeout(timer);
+  timer = setTimeout(follow, state === "running" ? 1000 : 5000);
+}
+
+async function train() {
+  result.replaceChildren();
+  showTraining(await api("POST", "/final-model/training", readForm()));
+  await follow();
+}
+
+export function startFinal() {
+  byId("final-form").addEventListener("submit", (event) => {
+    event.preventDefault();
+    attempt(result, train);
+  });
+  byId("final-cancel").addEventListener("click", act(cancel));
+  attempt(result, async () => {
+    const [choices, { model, training }] = await Promise.all(["/final-model/choices", "/final-model"].map((path) => api("GET", path)));
+    drawForm(choices, training.recipe ?? model?.recipe);
+    await follow();
+  });
+}
