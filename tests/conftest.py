@@ -1,4 +1,5 @@
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,19 @@ def corpora():
     if not folder:
         pytest.skip("CHARTMARK_CORPORA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """Gives the options that make a model use a tiny random encoder of a family, and learn fast."""
+    from tests.neural.tiny import tiny_encoder
+
+    @cache
+    def folder(family):
+        return str(tiny_encoder(tmp_path_factory.mktemp(family), family))
+
+    def options(family="bert", **changes):
+        quick = {"epochs": 12, "rate": 3e-3, "dropout": 0.05, "precision": "full", "device": "cpu"}
+        return {"encoder": folder(family), **quick, **changes}
+
+    return options

@@ -1,0 +1,1 @@
+"""What every neural model shares. Only `options`, `batches` and `holdout` load without torch."""
