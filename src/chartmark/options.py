@@ -1,7 +1,7 @@
 """The `--set key=value` options of models and strategies."""
 
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -9,12 +9,17 @@ from chartmark.core import UsageError, unknown_name
 
 Settings = Mapping[str, object]
 """Options by key, each with a prefix such as `entities.` where the bare key is ambiguous."""
+Grid = Mapping[str, Sequence[object]]
+"""The values to try for each of some options, keyed likewise."""
 
 
 class Options(BaseModel):
     """The base of every set of options. Each field has a default and a description."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    GRID: ClassVar[Grid] = {}
+    """What `train --search` tries unless it is given a grid."""
 
 
 T = TypeVar("T", bound=Options)

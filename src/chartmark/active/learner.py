@@ -13,6 +13,7 @@ from chartmark.core import Document, InvalidValueError, LossReport, UsageError, 
 from chartmark.models import Pipeline
 from chartmark.strategies import Pool, Strategy
 from chartmark.text import Corpus
+from chartmark.text.compiled import Bools
 
 
 class Learner:
@@ -66,16 +67,17 @@ class Learner:
         among: Iterable[str] | None = None,
         repeats: bool = True,
         asked: Iterable[int] = (),
+        answerable: Bools | None = None,
     ) -> list[Task]:
         """Up to `count` unanswered tasks, best first.
 
         `priorities` weigh labels up or down, and `among` names the notes to choose from. Without
         `repeats`, no strategy can pick a task that only repeats another, here or among the
-        fingerprints of those `asked` elsewhere.
+        fingerprints of those `asked` elsewhere. `answerable` marks the examples that may be asked.
         """
         examples = all_examples(self.corpus, self.pipeline, self.unit)
         is_open, keys = unanswered(examples, self.pipeline), examples.fingerprints()
-        rows = np.flatnonzero(is_open)
+        rows = np.flatnonzero(is_open if answerable is None else is_open & answerable)
         if among is not None:
             notes = self.corpus.tokens.text_of(examples.firsts[rows])
             rows = rows[np.isin(notes, [self._places[id] for id in among])]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from chartmark.active.examples import Task, all_examples
+from chartmark.active.examples import Task, all_examples, unanswered
 from chartmark.active.experiment import Experiment
 from chartmark.active.learner import Learner
 from chartmark.active.oracle import Oracle
@@ -16,7 +16,7 @@ from chartmark.core import ChartmarkError, Document, Schema
 from chartmark.metrics import evaluate
 from chartmark.models import Pipeline, teaches
 from chartmark.text import Corpus, covering_distance, relation_distances
-from chartmark.text.compiled import Ints
+from chartmark.text.compiled import Bools, Ints
 
 
 class Simulation:
@@ -34,7 +34,12 @@ class Simulation:
         if not (schema.entities if experiment.task == "entities" else schema.relations):
             lacking = "entities" if experiment.task == "entities" else "relations"
             raise ChartmarkError(f"The training notes have no {lacking} to learn.")
-        gold = [d for d in train if teaches(d) and schema.fully_reviewed(d)]
+        paired = experiment.asked_by == "pair"
+        gold = [
+            d
+            for d in train
+            if teaches(d) and (schema.fully_reviewed(d) or (paired and d.judgements))
+        ]
         if not gold:
             raise ChartmarkError("No training note is fully annotated, so none can answer.")
         if not any(d.annotated for d in test):
@@ -71,13 +76,13 @@ class Simulation:
     def active(self, model: str, name: str, seed: int) -> Iterator[Step]:
         pipeline = self._pipeline(model, seed)
         learner, oracle, pool = self._learner(pipeline)
-        spent = np.zeros(4, np.int64)
+        spent, answerable = np.zeros(4, np.int64), self._answerable(pipeline)
         for step in range(1, self.steps_per_run + 1):
             count = max(1, round(step * self.experiment.step * pool[0]) - spent[0])
             # Every strategy starts from the same random examples, so that runs pair up by seed.
             strategy = self.experiment.strategy(model, name if step > 1 else "random")
             started = time.perf_counter()
-            tasks = learner.query(strategy, count)
+            tasks = learner.query(strategy, count, answerable=answerable)
             seconds = time.perf_counter() - started
             if not tasks:
                 return
@@ -98,10 +103,18 @@ class Simulation:
     def _learner(self, pipeline: Pipeline) -> tuple[Learner, Oracle, Ints]:
         oracle = Oracle(self.gold.documents, self.given)
         learner = Learner(oracle.known.values(), pipeline, self.experiment.asked_by)
-        tasks = all_examples(learner.corpus, pipeline, learner.unit).tasks()
+        examples = all_examples(learner.corpus, pipeline, learner.unit)
+        tasks = examples.take(np.flatnonzero(self._answerable(pipeline))).tasks()
         if not tasks:
             raise ChartmarkError(f"The training notes hold no {learner.unit} to ask about.")
         return learner, oracle, self._effort(tasks)
+
+    def _answerable(self, pipeline: Pipeline) -> Bools:
+        """The examples that the gold notes settle. A pair that nobody judged has no answer."""
+        examples = all_examples(self.gold, pipeline, self.experiment.asked_by)
+        if examples.pairs is None:
+            return np.ones(len(examples), np.bool_)
+        return ~unanswered(examples, pipeline)
 
     def _effort(self, tasks: Sequence[Task]) -> Ints:
         """Examples, words, tokens and characters. A sentence counts once for each of its pairs."""

@@ -21,7 +21,7 @@ from chartmark.cli.parameters import (
     assignments,
 )
 from chartmark.cli.reading import reading_options
-from chartmark.cli.results import show_evaluation, show_simulation
+from chartmark.cli.results import show_evaluation, show_simulation, show_trials
 from chartmark.cli.terms import (
     CodeColumn,
     SynonymsColumn,
@@ -46,6 +46,15 @@ def train(
         Path | None, Option(help="Your own cue list; `chartmark cues` prints one to start from.")
     ] = None,
     settings: Set = None,
+    search: Annotated[
+        bool,
+        Option("--search", help="Choose options by cross-validation, then train with the best."),
+    ] = False,
+    grid: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B", help="Values for --search to try. Default: the model's grid."),
+    ] = None,
+    folds: Annotated[int, Option(min=2, help="Folds of --search.")] = 5,
     schema: SchemaName = None,
     language: SourceLanguage = None,
     seed: Seed = 0,
@@ -65,6 +74,9 @@ def train(
     from chartmark.project.term_lists import parse
 
     columns = (term_column, synonyms_column, code_column)
+    values = {
+        key: [v.strip() for v in text.split(",")] for key, text in assignments(grid, "--grid")
+    }
     with output.progress() as progress:
         trained = chartmark.train(
             source,
@@ -76,6 +88,7 @@ def train(
             schema=schema,
             language=language,
             settings=dict(assignments(settings)),
+            search=chartmark.Search(values, folds) if search or grid else None,
             seed=seed,
             terms=parse(terms or ()),
             term_options=TermOptions(*columns, terms_encoding, synonym_separator),
@@ -84,6 +97,7 @@ def train(
             overwrite=overwrite,
             progress=progress,
         )
+    show_trials(trained.trials)
     *others, last = trained.pipeline.layers()
     layers = f"{', '.join(others)} and {last}" if others else last
     listed = len(trained.pipeline.terms or ())

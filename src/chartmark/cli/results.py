@@ -11,8 +11,19 @@ if TYPE_CHECKING:
     from chartmark.active.steps import Step
     from chartmark.active.summary import Need
     from chartmark.metrics import Evaluation
+    from chartmark.models.search import Trial
     from chartmark.project.importing import Imported
     from chartmark.project.status import Status
+
+
+def show_trials(trials: Sequence["Trial"]) -> None:
+    for layer in dict.fromkeys(trial.layer for trial in trials):
+        rows = [
+            (" ".join(f"{k}={v}" for k, v in t.options.items()), t.f1, "chosen" * t.chosen)
+            for t in trials
+            if t.layer == layer
+        ]
+        show_table((f"Options for {layer}", "Cross-validated F1", ""), rows)
 
 
 def show_evaluation(evaluation: "Evaluation") -> None:

@@ -20,7 +20,10 @@ def writing_options(
         list[str] | None,
         Option(help="NAME or NAME=VALUE of an attribute that denies a finding. Repeat for each."),
     ] = None,
+    distance: Annotated[
+        int | None, Option(help="For --to pairs-tsv: most sentence boundaries within a pair.")
+    ] = None,
 ) -> "chartmark.WriteOptions":
     listed = chartmark.read_concepts(concepts) if concepts else ()
     kind = table_format and table_format.lower()
-    return chartmark.WriteOptions(tags, kind, listed, tuple(denied_by or ()))
+    return chartmark.WriteOptions(tags, kind, listed, tuple(denied_by or ()), distance)

@@ -40,7 +40,8 @@ def run_locally(
 
 def _in_pool(job: Job, batches: Iterator[Batch], workers: int) -> Iterator[list[Outcome]]:
     waiting: deque[Future[list[Outcome]]] = deque()
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    threads = max(1, every_core() // workers)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _set_up, (threads,))
     try:
         for batch in batches:
             waiting.append(pool.submit(_annotate, job, batch))
@@ -57,14 +58,15 @@ def _in_pool(job: Job, batches: Iterator[Batch], workers: int) -> Iterator[list[
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+def _set_up(threads: int) -> None:
+    """Keep to a share of the cores, leave Ctrl-C to the parent, and end with it even if killed."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    os.environ["OMP_NUM_THREADS"] = str(threads)  # torch reads it, and would take every core.
     collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

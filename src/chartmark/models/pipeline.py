@@ -17,13 +17,14 @@ from chartmark.core import (
     Schema,
     silent,
 )
+from chartmark.core.progress import stage
 from chartmark.distant import Dictionary
 from chartmark.models.attributes import ATTRIBUTE_MODELS, AttributeModel, Choices
 from chartmark.models.attributes.cues import Cues, bundled_cues
 from chartmark.models.entities import ENTITY_MODELS, EntityModel, Spans
 from chartmark.models.entities.listed import span_codes
 from chartmark.models.recipe import Recipe
-from chartmark.models.relations import RELATION_MODELS, RelationModel
+from chartmark.models.relations import RELATION_MODELS, PairClassifier, arranged
 from chartmark.options import validate
 from chartmark.text import (
     Corpus,
@@ -66,7 +67,7 @@ class Pipeline:
         self.distance = 0
         self.entities: EntityModel | None = None
         self.attributes: AttributeModel | None = None
-        self.relations: RelationModel | None = None
+        self.relations: PairClassifier | None = None
         self.terms: Dictionary | None = None
         self._given_distance: int | None = None
         if recipe.entities and schema.entities:
@@ -82,7 +83,7 @@ class Pipeline:
         if recipe.relations and schema.relations:
             linker = RELATION_MODELS[recipe.relations]
             options = validate(linker.Options, recipe.relation_options)
-            self.relations = linker(self.classes, options, recipe.seed)
+            self.relations = arranged(linker, self.classes, options, recipe.seed)
             self._given_distance = options.distance
             self.distance = options.distance or 0
 
@@ -102,7 +103,7 @@ class Pipeline:
         able = self.attributes.assessed() if self.attributes else ()
         return tuple(compress(self.choices.names, able))
 
-    def layers(self) -> dict[str, EntityModel | AttributeModel | RelationModel]:
+    def layers(self) -> dict[str, EntityModel | AttributeModel | PairClassifier]:
         """The models that it holds, by the name of their layer."""
         layers = {
             "entities": self.entities,
@@ -124,20 +125,20 @@ class Pipeline:
         if any(held_out):
             corpus = corpus.with_documents(d if teaches(d) else d.bare() for d in corpus.documents)
         if self.entities:
-            progress("Learning entities", 0, None)
-            self.entities.fit(corpus, loss)
+            with stage("Learning entities", progress):
+                self.entities.fit(corpus, loss)
         if self.attributes:
             progress("Learning attributes", 0, None)
             self.attributes.fit(corpus, self.choices.known(corpus, loss))
             for name in sorted(set(self.choices.names).difference(self.assessed())):
                 loss.add(f"attribute {name} not assessed: it has no cues, and too few examples")
         if self.relations:
-            progress("Learning relations", 0, None)
             if self._given_distance is None:
                 self.distance = covering_distance(relation_distances(corpus))
             pairs = candidates(corpus, self.classes, self.distance)
             possible, known = possible_classes(pairs, loss)
-            self.relations.fit(pairs.take(np.flatnonzero(known)), possible[known])
+            with stage("Learning relations", progress):
+                self.relations.fit(pairs.take(np.flatnonzero(known)), possible[known])
         return loss
 
     def __call__(self, text: str) -> Document:

@@ -41,7 +41,7 @@ def convert(
     # A project without notes is exported as it stands; a file without any is a mistake.
     reader = read if is_project(Path(source)) else read_some
     documents = reader(source, reading, loss=loss, progress=progress)
-    whole_notes_only = target.holds.entities and not target.holds.lossless
+    whole_notes_only = target.holds.entities and not (target.holds.lossless or target.holds.pairs)
     if whole_notes_only and known and is_project(Path(source)):
         known = exportable_schema(Path(source), known, loss)
         documents = (cut_down(note, known, target.holds, loss) for note in documents)

@@ -1,6 +1,6 @@
 """`train`: from annotated notes to a saved model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,9 +18,11 @@ from chartmark.core import (
 )
 from chartmark.distant import Dictionary, Term, TermOptions
 from chartmark.formats import ReadOptions, check_destination
-from chartmark.models import Pipeline, Recipe, option_keys, save_pipeline, teaches
+from chartmark.models import Pipeline, Recipe, save_pipeline, teaches
 from chartmark.models.attributes.cues import Cues, parse_cues, read_cues
-from chartmark.options import Settings, route
+from chartmark.models.recipe import with_settings
+from chartmark.models.search import Search, Trial, cross_validate
+from chartmark.options import Settings
 from chartmark.project import term_lists
 from chartmark.project.sources import SchemaSource, StrPath, declared, project_settings, read
 from chartmark.text import Corpus
@@ -33,6 +35,8 @@ class Trained:
     pipeline: Pipeline
     documents: int
     loss: LossReport
+    trials: tuple[Trial, ...] = ()
+    """What a search tried."""
 
 
 def train(
@@ -46,6 +50,7 @@ def train(
     schema: SchemaSource = None,
     language: str | None = None,
     settings: Settings | None = None,
+    search: Search | None = None,
     seed: int = 0,
     terms: term_lists.TermFiles | None = None,
     term_options: TermOptions | None = None,
@@ -58,16 +63,18 @@ def train(
 
     `terms` names term lists by entity label. They replace a project's lists for those labels.
     `cues` names a cue list to use in place of the project's or the language's.
+    With `search`, options are chosen by cross-validation before the fit on all the notes.
     """
     if terms and not entities:
         raise UsageError("Term lists help to find entities, so --terms needs an entity model.")
     if cues and not attributes:
         raise UsageError("Cues help to assess attributes, so --cues needs an attribute model.")
-    options = route(settings or {}, option_keys(entities, relations, attributes))
     cue_list = read_cues(Path(cues)) if cues else _stored_cues(source)
     if out is not None:
         check_destination(Path(out), folder=True, overwrite=overwrite, source=Path(source))
     (given, language), loss = declared(source, schema, language), LossReport()
+    wanted = Recipe(entities, relations, language=language, seed=seed, attributes=attributes)
+    wanted = with_settings(wanted, settings or {})
     kept = term_lists.stored(source) if entities and project_terms else {}
     usable = {
         label: kept[label] for label in (given.entity_labels if given else ()) if label in kept
@@ -75,47 +82,61 @@ def train(
     dictionary = _dictionary({**usable, **term_lists.read(terms or {}, term_options, loss)})
     lists_suffice = entities == "dictionary" and dictionary is not None
     notes = teaching_notes(source, reading, loss, progress, required=dictionary is None)
+    used, recipe = _learnable(source, notes, given, wanted, terms or (), lists_suffice)
+    if cues and not recipe.attributes:
+        raise UsageError("--cues needs attributes to assess. Give a --schema that has some.")
+
+    def make(recipe: Recipe) -> Pipeline:
+        pipeline = Pipeline(used, recipe)
+        pipeline.use_terms(dictionary)
+        if cue_list:
+            pipeline.use_cues(cue_list)
+        return pipeline
+
+    trials: list[Trial] = []
+    if search:
+        recipe, trials = cross_validate(notes, recipe, search, make, progress)
+    pipeline = make(recipe)
+    loss.counts += pipeline.fit(Corpus(notes, language), progress).counts
+    if out is not None:
+        save_pipeline(pipeline, Path(out), overwrite=overwrite)
+    return Trained(pipeline, len(notes), loss, tuple(trials))
+
+
+def _learnable(
+    source: StrPath,
+    notes: Sequence[Document],
+    given: Schema | None,
+    recipe: Recipe,
+    listed: Collection[str],
+    lists_suffice: bool,
+) -> tuple[Schema, Recipe]:
+    """The schema to use, and the recipe without the layers that the notes cannot teach."""
     if not (notes or lists_suffice):
         raise ChartmarkError(
             f"{source} has no confirmed annotations to learn from. "
             "To use the term lists alone, give --entities dictionary."
         )
     found = infer_schema(notes)
-    used = given or (_with_labels(found, terms or ()) if lists_suffice else found)
-    term_lists.check_labels(terms or (), used.entity_labels)
+    used = given or (_with_labels(found, listed) if lists_suffice else found)
+    term_lists.check_labels(listed, used.entity_labels)
     if not (lists_suffice or set(found.entity_labels) & set(used.entity_labels)):
         raise ChartmarkError(
             f"No entity in {source} has a label of the schema. The notes use: "
             f"{', '.join(found.entity_labels) or 'none'}."
         )
+    # Notes that only answer questions about pairs say nothing of which words are entities.
+    if not (lists_suffice or any(r.entities != frozenset() for n in notes for r in n.reviewed)):
+        recipe = replace(recipe, entities=None)
     if not set(found.relation_labels) & set(used.relation_labels):
-        relations = None
+        recipe = replace(recipe, relations=None)
     if not used.attributes:
-        attributes = None
-        if cues:
-            raise UsageError("--cues needs attributes to assess. Give a --schema that has some.")
-    if not (entities or relations or attributes):
+        recipe = replace(recipe, attributes=None)
+    if not (recipe.entities or recipe.relations or recipe.attributes):
         raise ChartmarkError(
             "Nothing to train: no entity model, and no relations or attributes to learn."
         )
-    recipe = Recipe(
-        entities,
-        relations,
-        options["entities"],
-        options["relations"],
-        language,
-        seed,
-        attributes,
-        options["attributes"],
-    )
-    pipeline = Pipeline(used, recipe)
-    pipeline.use_terms(dictionary)
-    if cue_list:
-        pipeline.use_cues(cue_list)
-    loss.counts += pipeline.fit(Corpus(notes, language), progress).counts
-    if out is not None:
-        save_pipeline(pipeline, Path(out), overwrite=overwrite)
-    return Trained(pipeline, len(notes), loss)
+    return used, recipe
 
 
 def _stored_cues(source: StrPath) -> Cues | None:

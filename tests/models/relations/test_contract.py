@@ -6,14 +6,24 @@ import numpy as np
 import pytest
 
 from chartmark.core import Document, Entity
-from chartmark.models.relations import RELATION_MODELS
+from chartmark.models.relations import RELATION_MODELS, arranged
 from tests.models.relations.toy import CLASSES, answers, marked, pairs_of, toy, toy_notes
 
+VARIANTS = [
+    *RELATION_MODELS,
+    "fast labelling=per-type distance_specific=true",
+    "transformer packing=partners linear=false",
+    "transformer input=markers",
+]
 
-@pytest.fixture(scope="module", params=list(RELATION_MODELS))
-def new(request):
-    kind = RELATION_MODELS[request.param]
-    return lambda seed=0: kind(CLASSES, kind.Options(), seed)
+
+@pytest.fixture(scope="module", params=VARIANTS)
+def new(request, tiny):
+    name, *settings = request.param.split()
+    kind = RELATION_MODELS[name]
+    given = tiny() if "encoder" in kind.Options.model_fields else {}
+    options = kind.Options(**given, **dict(setting.split("=") for setting in settings))
+    return lambda seed=0, **more: arranged(kind, CLASSES, options.model_copy(update=more), seed)
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +146,6 @@ def test_hard_sentences_can_be_learned_and_scored(new, trained, note, count):
     assert len(pairs) == count
     check_probabilities(trained, pairs)
     chosen = np.where(np.arange(count) % 2, 0, pairs.allowed[:, 1:].argmax(axis=1) + 1)
-    model = new()
+    model = new(epochs=1)
     model.fit(pairs, np.eye(len(CLASSES), dtype=bool)[chosen])
     check_probabilities(model, pairs)

@@ -1,8 +1,9 @@
 """What every relation model provides."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
+import numpy as np
 from pydantic import Field
 
 from chartmark.core.choices import MAX_DISTANCE
@@ -19,15 +20,20 @@ class RelationOptions(Options):
         description="Most sentence boundaries between related entities. "
         "Default: the fewest that cover nearly all training relations.",
     )
+    labelling: Literal["multi-class", "binary", "per-type"] = Field(
+        "multi-class",
+        description="binary: related or not, with the label taken from the entities' labels. "
+        "per-type: a binary model for each relation label.",
+    )
+    distance_specific: bool = Field(False, description="A model for each sentence distance.")
 
 
-class RelationModel(Protocol):
-    Options: ClassVar[type[RelationOptions]]
+class PairClassifier(Protocol):
+    """A relation model, or an arrangement of several."""
 
-    threshold: float
-    """A pair gets its likeliest relation when that class's probability is at least this."""
-
-    def __init__(self, classes: PairClasses, options: Any, seed: int) -> None: ...
+    @property
+    def threshold(self) -> float:
+        """A pair gets its likeliest relation when that class's probability is at least this."""
 
     def fit(self, pairs: Pairs, possible: Bools) -> None:
         """Learn from these pairs alone. `possible` (pairs, classes) marks the classes that each
@@ -40,3 +46,17 @@ class RelationModel(Protocol):
     def save(self, folder: Path) -> None: ...
 
     def load(self, folder: Path) -> None: ...
+
+
+class RelationModel(PairClassifier, Protocol):
+    Options: ClassVar[type[RelationOptions]]
+
+    def __init__(self, classes: PairClasses, options: Any, seed: int) -> None: ...
+
+
+def telling(pairs: Pairs, possible: Bools) -> tuple[Pairs, Bools]:
+    """The pairs whose answer rules out some class that the schema allows, and leaves another."""
+    allowed = pairs.allowed
+    possible = possible & allowed
+    rows = np.flatnonzero(possible.any(axis=1) & (possible != allowed).any(axis=1))
+    return pairs.take(rows), possible[rows]

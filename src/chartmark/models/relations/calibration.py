@@ -34,23 +34,34 @@ class Calibration(NamedTuple):
 
 def calibrate(scores: Floats, possible: Bools) -> Calibration:
     """Fit to the scores that pairs got from models trained without them."""
-    related = ~possible[:, 0]
+    odds, shares = _checked(scores, possible)
+    slope, shift = _platt(odds, ~possible[:, 0])
+    if possible[:, 0].all():
+        return Calibration(slope, shift)
+    # With calibrated probabilities the best cut is half of the best F1 (Lipton et al. 2014), and
+    # that varies far less from sample to sample than the cut that happens to score best.
+    cut = _top_f1(slope * odds + shift, shares, possible) / 2
+    return Calibration(slope, shift, max(_LEAST_THRESHOLD, cut))
+
+
+def best_f1(scores: Floats, possible: Bools) -> float:
+    """The F1 of these scores at the threshold that suits them best."""
+    return _top_f1(*_checked(scores, possible), possible)
+
+
+def _checked(scores: Floats, possible: Bools) -> tuple[Doubles, Floats]:
     # An unlinked pair says nothing of the labels that it was not checked for.
     unchecked = possible & possible[:, :1]
     unchecked[:, 0] = False
-    scores = np.where(unchecked, np.float32(-np.inf), scores)
-    odds, shares = _split(scores)
-    slope, shift = _platt(odds, related)
-    if not related.any():
-        return Calibration(slope, shift)
+    return _split(np.where(unchecked, np.float32(-np.inf), scores))
+
+
+def _top_f1(odds: Doubles, shares: Floats, possible: Bools) -> float:
     best = shares.argmax(axis=1)
     rows = np.arange(len(best))
-    confidence = _sigmoid(slope * odds + shift) * shares[rows, best]
+    confidence = _sigmoid(odds) * shares[rows, best]
     hits = np.cumsum(possible[rows, best][np.argsort(-confidence, kind="stable")])
-    top_f1 = (2 * hits / (rows + 1 + related.sum())).max()
-    # With calibrated probabilities the best cut is half of the best F1 (Lipton et al. 2014), and
-    # that varies far less from sample to sample than the cut that happens to score best.
-    return Calibration(slope, shift, max(_LEAST_THRESHOLD, float(top_f1) / 2))
+    return float((2 * hits / (rows + 1 + (~possible[:, 0]).sum())).max())
 
 
 def _platt(odds: Doubles, related: Bools) -> tuple[float, float]:

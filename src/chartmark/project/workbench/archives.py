@@ -16,7 +16,9 @@ from typing import IO
 import psutil
 
 from chartmark.core import ChartmarkError
-from chartmark.models import Pipeline, load_pipeline, option_keys, save_pipeline
+from chartmark.models import Pipeline, load_pipeline, save_pipeline
+from chartmark.models.recipe import option_kinds
+from chartmark.neural.options import TrainingOptions
 
 MAX_MODEL_BYTES = 900_000_000
 
@@ -74,14 +76,14 @@ def unpack_model(data: bytes, project: Path) -> Pipeline:
 
 
 def load_live(folder: Path) -> Pipeline:
-    """Load a model that is to make suggestions. One with an encoder is refused before it loads."""
+    """Load a model that is to make suggestions. A neural one is refused before it loads."""
     # `load_pipeline` has the words for a folder that is no model.
     with suppress(OSError, KeyError, TypeError, ValueError):
         recipe = json.loads((folder / "config.json").read_bytes())["recipe"]
-        keys = option_keys(recipe["entities"], recipe["relations"])
-        if any("encoder" in layer for layer in keys.values()):
+        kinds = option_kinds(recipe["entities"], recipe["relations"])
+        if any(issubclass(kind, TrainingOptions) for kind in kinds.values()):
             raise ChartmarkError(
-                "This model has an encoder, which is too slow for suggestions while you annotate. "
+                "This is a neural model, which is too slow for suggestions while you annotate. "
                 "Give a fast model, or run `chartmark extract` with this one and import its "
                 "output as suggestions."
             )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from chartmark.core import Registry, UsageError
 from chartmark.models import ATTRIBUTE_MODELS, ENTITY_MODELS, RELATION_MODELS, option_keys
-from chartmark.neural.options import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from chartmark.neural.options import suggested_encoder
 from chartmark.options import Options, route, validate
 from chartmark.project.workbench.sheets import Message
 from chartmark.store.settings import Settings
@@ -50,8 +50,7 @@ def _options(kind: type[Options], config: Settings) -> list[Option]:
     if distance := options.get("distance"):
         distance.default, distance.description = config.distance, "As chosen in Set up."
     if encoder := options.get("encoder"):
-        english = config.language.startswith("en")
-        encoder.default = encoder.default or (ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER)
+        encoder.default = encoder.default or suggested_encoder(config.language)
     return list(options.values())
 
 

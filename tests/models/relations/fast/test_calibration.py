@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from chartmark.models.relations.fast.calibration import calibrate
+from chartmark.models.relations.calibration import calibrate
 
 
 def overconfident(count=20_000):

@@ -19,7 +19,7 @@ from chartmark.models.entities.fast.scoring import choose, likely_spans
 from chartmark.models.entities.fast.term_lists import ENOUGH, term_marks, with_matches
 from chartmark.models.entities.fast.training import train_layer
 from chartmark.models.entities.listed import in_sentences, match_keys, rejected_keys
-from chartmark.options import Options
+from chartmark.options import Grid, Options
 from chartmark.text import Corpus, Tokens
 from chartmark.text.compiled import Floats, Ints, ranges
 from chartmark.text.keys import index_keys
@@ -33,6 +33,8 @@ _FAINT = 0.01
 
 
 class FastEntityOptions(Options):
+    GRID: ClassVar[Grid] = {"dropout": (0.1, 0.25), "threshold": (0.3, 0.4, 0.5)}
+
     epochs: int = Field(8, ge=1, le=200, description="Passes over the training text.")
     dropout: float = Field(
         0.25, ge=0, lt=1, description="Share of a token's features hidden at each training step."

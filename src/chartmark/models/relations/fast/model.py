@@ -9,11 +9,12 @@ from pydantic import Field
 
 from chartmark.models.hashed.codes import SLOTS, Features
 from chartmark.models.hashed.linear import GRAIN, Examples, pack, scores, share_out, train, unpack
-from chartmark.models.relations.base import RelationOptions
-from chartmark.models.relations.fast.calibration import Calibration, calibrate
+from chartmark.models.relations.base import RelationOptions, telling
+from chartmark.models.relations.calibration import Calibration, calibrate
 from chartmark.models.relations.fast.features import BLOCK, featurise
 from chartmark.models.relations.fast.layout import Layout, lay_out
 from chartmark.models.relations.fast.lists import list_words
+from chartmark.options import Grid
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats, Ints
 
@@ -25,6 +26,8 @@ _MOST_CACHED: Final = 400_000
 
 
 class FastRelationOptions(RelationOptions):
+    GRID: ClassVar[Grid] = {"epochs": (3, 6), "dropout": (0.15, 0.3, 0.45)}
+
     epochs: int = Field(
         3, ge=1, le=100, description="Passes over the pairs; up to 4 times as many for small sets."
     )
@@ -66,12 +69,17 @@ class FastRelations:
 
     def fit(self, pairs: Pairs, possible: Bools) -> None:
         self._forget()
+        pairs, possible = telling(pairs, possible)
+        if len(pairs):
+            self._learn(pairs, possible)
+
+    def cross_fit(self, pairs: Pairs, possible: Bools) -> Floats:
+        """Fit to `telling` pairs, and give the probabilities of each from the folds without it."""
+        unseen = self._learn(pairs, possible)
+        return self._calibration.probabilities(unseen)
+
+    def _learn(self, pairs: Pairs, possible: Bools) -> Floats:
         allowed = pairs.allowed
-        possible = possible & allowed
-        telling = np.flatnonzero(possible.any(axis=1) & (possible != allowed).any(axis=1))
-        if not len(telling):
-            return
-        pairs, allowed, possible = pairs.take(telling), allowed[telling], possible[telling]
         self._joiners = pairs.cached("list words", lambda p: list_words(p.corpus, p.types))
         layout, features = self._prepare(pairs, reused=True)
         rows = pairs.rows
@@ -88,6 +96,7 @@ class FastRelations:
         )
         self._calibration = calibrate(unseen, possible)
         self.threshold = self._calibration.threshold
+        return unseen
 
     def probabilities(self, pairs: Pairs) -> Floats:
         out = np.empty((len(pairs), len(self.classes)), np.float32)

@@ -1,0 +1,112 @@
+"""Fitting, applying and storing the `transformer` relation model."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Final
+
+import numpy as np
+
+from chartmark.models.relations.base import RelationOptions, telling
+from chartmark.models.relations.calibration import Calibration, calibrate
+from chartmark.models.relations.fast.model import FastRelationOptions, FastRelations
+from chartmark.models.relations.transformer.blending import Blend, first_blend
+from chartmark.models.relations.transformer.options import TransformerRelationOptions
+from chartmark.neural.holdout import hold_out
+from chartmark.neural.options import require_neural
+from chartmark.options import validate
+from chartmark.text import PairClasses, Pairs
+from chartmark.text.compiled import Bools, Floats
+
+if TYPE_CHECKING:
+    from chartmark.models.relations.transformer.classifier import Classifier
+
+_FILE, _LINEAR, _NETWORK = "decision.json", "linear", "network"
+_UNCALIBRATED: Final = Calibration(shift=0.0, threshold=0.4)
+
+
+class TransformerRelations:
+    """A fine-tuned encoder. With the `linear` option it works together with `fast`."""
+
+    Options: ClassVar[type[RelationOptions]] = TransformerRelationOptions
+
+    def __init__(
+        self, classes: PairClasses, options: TransformerRelationOptions, seed: int
+    ) -> None:
+        require_neural("The transformer")
+        self.classes, self.options, self.seed = classes, options, seed
+        self._forget()
+
+    def _forget(self) -> None:
+        self.classifier: Classifier | None = None
+        self._linear = FastRelations(self.classes, validate(FastRelationOptions, {}), self.seed)
+        self.blend, self._calibration = Blend(), _UNCALIBRATED
+        self.threshold = self._linear.threshold
+
+    def fit(self, pairs: Pairs, possible: Bools) -> None:
+        from chartmark.models.relations.transformer.classifier import Classifier
+        from chartmark.neural.pretrained import locate
+
+        self._forget()
+        options = self.options
+        folder = locate(options.encoder, pairs.corpus.language)
+        pairs, possible = telling(pairs, possible)
+        if possible[:, 0].all():
+            self._linear.fit(pairs, possible)
+            return
+        unseen = np.ones(possible.shape, np.float32)
+        if options.input == "packed" if options.linear is None else options.linear:
+            unseen = self._linear.cross_fit(pairs, possible)
+            self.blend = first_blend(unseen, possible, options.keep)
+        rows = np.flatnonzero(self.blend.doubtful(unseen) | ~possible[:, 0])
+        pairs, possible, unseen = pairs.take(rows), possible[rows], unseen[rows]
+        held = hold_out(pairs.documents, ~possible[:, 0], options.holdout, self.seed)
+        self.classifier = Classifier(self.classes, options, self.seed, folder)
+        self.classifier.fit(pairs, possible, held)
+        if held.any():
+            scores = self.classifier.scores(pairs.take(np.flatnonzero(held)))
+            self.blend = self.blend.fitted(scores, unseen[held], possible[held])
+            self._calibration = calibrate(self.blend.scores(scores, unseen[held]), possible[held])
+        self.threshold = self._calibration.threshold
+
+    def probabilities(self, pairs: Pairs) -> Floats:
+        return self._answer(pairs, None)
+
+    def samples(self, pairs: Pairs, count: int) -> Floats:
+        """(count, pairs, classes): probabilities with dropout left on."""
+        return np.stack([self._answer(pairs, draw) for draw in range(count)])
+
+    def _answer(self, pairs: Pairs, draw: int | None) -> Floats:
+        if self.classifier is None:
+            return self._linear.probabilities(pairs)
+        out = np.ones(pairs.allowed.shape, np.float32)
+        if self.blend.linear or self.blend.cut:
+            out = self._linear.probabilities(pairs)
+        rows = np.flatnonzero(self.blend.doubtful(out))
+        scores = self.classifier.scores(pairs.take(rows), draw)
+        out[rows] = self._calibration.probabilities(self.blend.scores(scores, out[rows]))
+        return out
+
+    def save(self, folder: Path) -> None:
+        decision = {
+            "blend": self.blend,
+            "calibration": self._calibration,
+            "threshold": self.threshold,
+        }
+        (folder / _FILE).write_text(json.dumps(decision), encoding="utf-8")
+        for name, part in ((_LINEAR, self._linear), (_NETWORK, self.classifier)):
+            if part:
+                (folder / name).mkdir()
+                part.save(folder / name)
+
+    def load(self, folder: Path) -> None:
+        from chartmark.models.relations.transformer.classifier import Classifier
+
+        self._forget()
+        decision = json.loads((folder / _FILE).read_bytes())
+        self.blend, self.threshold = Blend(*decision["blend"]), decision["threshold"]
+        self._calibration = Calibration(*decision["calibration"])
+        self._linear.load(folder / _LINEAR)
+        if (folder / _NETWORK).exists():
+            self.classifier = Classifier.load(
+                self.classes, self.options, self.seed, folder / _NETWORK
+            )
