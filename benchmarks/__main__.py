@@ -7,6 +7,9 @@ from importlib import import_module
 NAMES = (
     "entities",
     "relations",
+    "transformer",
+    "packing",
+    "variants",
     "attributes",
     "steps",
     "savings",
