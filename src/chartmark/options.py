@@ -1,5 +1,6 @@
 """The `--set key=value` options of models and strategies."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, TypeVar
 
@@ -49,5 +50,5 @@ def route(settings: Settings, owners: Mapping[str, set[str]]) -> dict[str, dict[
         if len(takers) > 1:
             choices = " or ".join(f"{owner}.{name}" for owner in takers)
             raise UsageError(f"The option {key!r} is ambiguous. Write {choices}.")
-        routed[takers[0]][name] = value
+        routed[takers[0]][name] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return routed

@@ -53,7 +53,7 @@ def test_a_search_shows_its_trials_and_saves_its_choice(command, tmp_path):
     )
 
 
-def test_a_file_of_pairs_teaches_relations_alone_and_only_its_own_pairs_are_asked(
+def test_a_file_of_pairs_teaches_relations_alone_and_only_its_pairs_are_asked(
     command, tmp_path
 ):
     for name in ("train", "test"):

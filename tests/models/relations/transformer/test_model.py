@@ -97,7 +97,7 @@ def test_the_blend_leans_on_the_model_that_is_right():
 def test_a_saved_model_needs_neither_its_encoder_nor_a_network(tiny, tmp_path, monkeypatch):
     encoder = shutil.copytree(tiny()["encoder"], tmp_path / "encoder")
     chartmark.write(notes(20), tmp_path / "notes.jsonl", "jsonl")
-    settings = {f"relations.{k}": v for k, v in tiny(encoder=str(encoder)).items()}
+    settings = {f"relations.{k}": v for k, v in tiny(encoder=encoder).items()}
     monkeypatch.delattr(socket, "socket")
     trained = chartmark.train(
         tmp_path / "notes.jsonl", tmp_path / "model", relations="transformer", settings=settings
