@@ -53,9 +53,7 @@ def test_a_search_shows_its_trials_and_saves_its_choice(command, tmp_path):
     )
 
 
-def test_a_file_of_pairs_teaches_relations_alone_and_only_its_pairs_are_asked(
-    command, tmp_path
-):
+def test_a_file_of_pairs_teaches_relations_alone_and_only_its_pairs_are_asked(command, tmp_path):
     for name in ("train", "test"):
         command(f"convert {name}.jsonl {name}.tsv --to pairs-tsv --distance 1")
     rows = (tmp_path / "train.tsv").read_text(encoding="utf-8").splitlines()

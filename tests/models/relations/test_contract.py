@@ -117,7 +117,7 @@ def test_a_label_that_was_not_checked_is_unknown_not_absent(new):
     # All but the last 80 notes were reviewed before the label "causes" existed.
     unchecked = CLASSES.outside(frozenset({"treats", "clashes"}))
     old = (np.arange(len(pairs)) < 320) & (truth & unchecked).any(axis=1)
-    model = new()
+    model = new(epochs=20)
     model.fit(pairs, np.where(old[:, None], pairs.allowed & unchecked, truth))
     pairs, truth = toy(100, seed=1)
     assert (answers(model, pairs) == truth.argmax(axis=1)).mean() >= 0.95
