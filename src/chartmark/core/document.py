@@ -26,6 +26,7 @@ class Document:
 
     `sentences` holds boundaries only where the source gave them. `predicted` names the model
     whose output the annotations are; such a note has no reviews and is never trained on.
+    `synthetic` marks text that augmentation made, and names the note that it was made from.
     """
 
     id: str
@@ -40,6 +41,7 @@ class Document:
     split: Split | None = None
     predicted: str | None = None
     meta: Mapping[str, str] = field(default=EMPTY, repr=False)
+    synthetic: str | None = None
 
     def __post_init__(self) -> None:
         if type(self.meta) is not FrozenMap:

@@ -83,6 +83,14 @@ class Corpus:
         opens[ranges(self.mentions.firsts + 1, self.mentions.lasts)] = False
         return np.flatnonzero(opens)
 
+    @property
+    def origins(self) -> Ints:
+        """For each document, a number that it shares with the synthetic text made from it."""
+        notes = list(enumerate(self.documents))
+        places = {note.id: n for n, note in notes if not note.synthetic}
+        found = [places.setdefault(note.synthetic, n) if note.synthetic else n for n, note in notes]
+        return np.array(found, np.int64)
+
     def crosses_sentences(self, firsts: Ints, lasts: Ints) -> Bools:
         """Whether each range of tokens would be split if the text had no annotations."""
         before = np.cumsum(self._opens)
