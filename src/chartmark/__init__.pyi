@@ -23,6 +23,7 @@ from .models.search import Search as Search
 from .project.concept_lists import read_concepts as read_concepts
 from .project.conversion import convert as convert
 from .project.conversion import export as export
+from .project.embedding import embed as embed
 from .project.extracting import extract as extract
 from .project.extracting import load as load
 from .project.frames import to_pandas as to_pandas

@@ -1,0 +1,126 @@
+"""`embed`: from unlabelled text to word vectors or a language model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    InputError,
+    LossReport,
+    Progress,
+    UsageError,
+    silent,
+)
+from chartmark.embeddings.folder import LANGUAGE_MODEL_FILES
+from chartmark.embeddings.methods import Embedder
+from chartmark.formats import ReadOptions, check_destination
+from chartmark.formats.destination import publish, staging
+from chartmark.options import Settings
+from chartmark.project.sources import StrPath, counted, project_settings, read
+from chartmark.store import is_project
+
+
+@dataclass(frozen=True, slots=True)
+class Embedded:
+    """How much text was learned from, how many words have a vector, and what was left out."""
+
+    documents: int
+    tokens: int
+    words: int
+    loss: LossReport
+    unread: tuple[InputError, ...]
+    """Each HTML or PDF file that gave no text, and why."""
+
+
+def embed(
+    source: StrPath | Sequence[StrPath],
+    out: StrPath,
+    method: str = "fasttext-skipgram",
+    *,
+    language: str | None = None,
+    settings: Settings | None = None,
+    seed: int = 0,
+    reading: ReadOptions | None = None,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> Embedded:
+    """Learn embeddings from one or several sources, and save them in the folder `out`.
+
+    A source may also hold HTML and PDF files. Nothing held out or synthetic is learned from.
+    """
+    paths = list(map(Path, [source] if isinstance(source, str | PathLike) else source))
+    if not paths:
+        raise UsageError("Name at least one source of text.")
+    folder, loss = Path(out), LossReport()
+    for path in paths:
+        check_destination(folder, folder=True, overwrite=overwrite, source=path)
+    languages = (config.language for path in paths if (config := project_settings(path)))
+    embedder = Embedder(method, settings or {}, language or next(languages, "en"), seed)
+    unread: list[InputError] = []
+    notes = (note for path in paths for note in read(path, reading))
+    held = _HeldOut(counted(notes, "Finding held-out notes", progress))
+    texts = (
+        note
+        for path in paths
+        # What a project has to report concerns annotations alone.
+        for note in read(path, reading, loss=None if is_project(path) else loss)
+    )
+    with staging(folder) as stage:
+        (draft := stage / "embeddings").mkdir()
+        learned = embedder.learn(
+            held.others(counted(texts, "Reading", progress), loss), draft, progress
+        )
+        _publish(draft, folder, stage)
+    return Embedded(learned.documents, learned.tokens, learned.words, loss, tuple(unread))
+
+
+class _HeldOut:
+    """The validation and test notes of all sources, since one may repeat another's unmarked."""
+
+    def __init__(self, notes: Iterable[Document]) -> None:
+        self._patients: set[str | None] = set()
+        self._texts: set[int] = set()
+        for note in notes:
+            if note.split in ("validation", "test"):
+                self._patients.add(note.patient)
+                self._texts.add(_wording(note))
+
+    def others(self, notes: Iterable[Document], loss: LossReport) -> Iterator[Document]:
+        """The notes that may be learned from. The rest are counted."""
+        some = False
+        for note in notes:
+            if reason := self._objection(note):
+                loss.add(f"note not learned from: {reason}")
+            else:
+                some = True
+                yield note
+        if not some:
+            reasons = "; ".join(loss.lines()) or "the source is empty"
+            raise ChartmarkError(f"There is no text to learn from ({reasons}).")
+
+    def _objection(self, note: Document) -> str | None:
+        if note.split in ("validation", "test"):
+            return f"it is in the {note.split} split"
+        if note.synthetic:
+            return "it is synthetic"
+        if note.patient and note.patient in self._patients:
+            return "its patient has a validation or test note"
+        if self._texts and _wording(note) in self._texts:
+            return "it is a copy of a validation or test note"
+        return None
+
+
+def _wording(note: Document) -> int:
+    """The same for copies that differ only in line endings and spacing."""
+    return hash("".join(note.text.split()))
+
+
+def _publish(draft: Path, folder: Path, stage: Path) -> None:
+    if folder.exists():
+        stale = [folder / name for name in LANGUAGE_MODEL_FILES if not (draft / name).exists()]
+        publish([(file, folder / file.name) for file in draft.iterdir()], stale, stage)
+    else:
+        publish([(draft, folder)], [], stage)
