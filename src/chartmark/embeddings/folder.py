@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Final
 
 from chartmark.core import InputError
+from chartmark.embeddings.foreign import read_foreign
 from chartmark.embeddings.vectors import Vectors, intact
 
 FORMAT_VERSION: Final = 1
@@ -44,6 +45,8 @@ def load_embeddings(path: Path) -> Embeddings:
 
 @lru_cache(maxsize=1)
 def _load(path: Path, state: object) -> Embeddings:
+    if not path.is_dir():
+        return Embeddings(read_foreign(path))
     with intact(path):
         config = json.loads((path / _CONFIG).read_bytes())
         if config["format_version"] > FORMAT_VERSION:

@@ -30,10 +30,10 @@ class Method:
 
 
 METHODS: Final = {
-    "word2vec-cbow": Method(Word2vecOptions, 60_000_000),
+    "word2vec-cbow": Method(Word2vecOptions, 40_000_000),
     "word2vec-skipgram": Method(Word2vecOptions, 30_000_000),
-    "fasttext-cbow": Method(FastTextOptions, 20_000_000),
-    "fasttext-skipgram": Method(FastTextOptions, 20_000_000),
+    "fasttext-cbow": Method(FastTextOptions, 16_000_000),
+    "fasttext-skipgram": Method(FastTextOptions, 16_000_000),
     "elmo": Method(ElmoOptions, 8_000_000, fewest_epochs=1),
 }
 _MOST_EPOCHS: Final = 30
@@ -95,5 +95,13 @@ class Embedder:
 
             skipgram = self.method.endswith("skipgram")
             vectors = train_vectors(spool, counts, epochs, skipgram, options, self.seed, progress)
+        else:
+            from chartmark.embeddings.elmo.training import train_language_model
+
+            assert isinstance(options, ElmoOptions)
+            model, vectors = train_language_model(
+                spool, list(counts), epochs, options, self.seed, progress
+            )
+            model.save(folder)
         progress("Clustering", 0, None)
         vectors.save(folder)
