@@ -13,6 +13,9 @@ Settings = Mapping[str, object]
 Grid = Mapping[str, Sequence[object]]
 """The values to try for each of some options, keyed likewise."""
 
+_COMMON = frozenset({"device", "embeddings", "encoder", "precision"})
+"""Options that mean the same to every model, so that without a prefix they go to all."""
+
 
 class Options(BaseModel):
     """The base of every set of options. Each field has a default and a description."""
@@ -47,8 +50,10 @@ def route(settings: Settings, owners: Mapping[str, set[str]]) -> dict[str, dict[
         if not takers:
             known = (f"{owner}.{key}" for owner, keys in owners.items() for key in sorted(keys))
             raise unknown_name("option", key, known)
-        if len(takers) > 1:
+        if len(takers) > 1 and name not in _COMMON:
             choices = " or ".join(f"{owner}.{name}" for owner in takers)
             raise UsageError(f"The option {key!r} is ambiguous. Write {choices}.")
-        routed[takers[0]][name] = os.fspath(value) if isinstance(value, os.PathLike) else value
+        for taker in takers:
+            if prefix or name not in routed[taker]:
+                routed[taker][name] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return routed

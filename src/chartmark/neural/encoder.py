@@ -28,7 +28,9 @@ class Encoder(nn.Module):
         padding = getattr(getattr(self.pretrained, "embeddings", None), "padding_idx", None)
         self._origin: int = 0 if padding is None else padding + 1
         most = getattr(config, "max_position_embeddings", -1)
-        self.length: int = min(options.length, most - self._origin) if most > 0 else options.length
+        self.length: int = options.length
+        if most > 0:  # Batches are padded to a multiple of four, which must fit too.
+            self.length = min(self.length, (most - self._origin) // 4 * 4)
         self._segmented = config.model_type == "xlnet" or getattr(config, "type_vocab_size", 0) > 1
 
     def plan(self, epochs: int, steps: int, most_epochs: int) -> Plan:

@@ -133,7 +133,7 @@ class Trainer(Generic[N]):
 
 
 class _Stepper(Generic[N]):
-    """AdamW with clipping, a short warm-up and a linear fall to zero."""
+    """An optimiser with clipping, a short warm-up and a linear fall to zero."""
 
     def __init__(self, trainer: Trainer[N], plan: Plan) -> None:
         self.trainer, self.plan = trainer, plan
@@ -148,7 +148,7 @@ class _Stepper(Generic[N]):
                     weight
                 )
                 self.weights.append(weight)
-        self.optimiser = torch.optim.AdamW(
+        self.optimiser = (torch.optim.SGD if options.optimiser == "sgd" else torch.optim.AdamW)(
             [{"params": w, "peak": peak, "weight_decay": d} for (peak, d), w in groups.items()],
             fused=True,
         )

@@ -16,7 +16,8 @@ class TrainingOptions(Options):
     rate: float | None = Field(
         None, gt=0, le=1, description="The peak learning rate. Default: one that suits the network."
     )
-    weight_decay: float = Field(0.01, ge=0, le=1, description="AdamW's weight decay.")
+    optimiser: Literal["adamw", "sgd"] = Field("adamw", description="sgd needs its own `rate`.")
+    weight_decay: float = Field(0.01, ge=0, le=1, description="The optimiser's weight decay.")
     dropout: float = Field(0.1, ge=0, le=0.9, description="Share of units hidden at each step.")
     holdout: float = Field(
         0.1, ge=0, le=0.5, description="Share of the training notes that decide when to stop."

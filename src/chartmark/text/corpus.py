@@ -91,6 +91,13 @@ class Corpus:
         found = [places.setdefault(note.synthetic, n) if note.synthetic else n for n, note in notes]
         return np.array(found, np.int64)
 
+    def is_synthetic(self, tokens: Ints) -> Bools:
+        made = np.array([note.synthetic is not None for note in self.documents], np.bool_)
+        return made[self.tokens.text_of(tokens)]
+
+    def origin_of(self, tokens: Ints) -> Ints:
+        return self.origins[self.tokens.text_of(tokens)]
+
     def crosses_sentences(self, firsts: Ints, lasts: Ints) -> Bools:
         """Whether each range of tokens would be split if the text had no annotations."""
         before = np.cumsum(self._opens)

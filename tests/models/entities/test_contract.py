@@ -15,9 +15,10 @@ taggers = pytest.mark.parametrize(
 
 
 @pytest.fixture(scope="module", params=list(ENTITY_MODELS))
-def learn(request):
+def learn(request, quick):
     def fit(documents, schema=None):
-        return fitted(documents, schema or infer_schema(documents), entities=request.param)
+        recipe = {"entities": request.param, "entity_options": quick(request.param)}
+        return fitted(documents, schema or infer_schema(documents), **recipe)
 
     return fit
 

@@ -16,8 +16,8 @@ TERMS = Dictionary(
 )
 
 
-def taught(documents, entities="fast", terms=TERMS):
-    pipeline = Pipeline(SCHEMA, Recipe(entities))
+def taught(documents, entities="fast", terms=TERMS, **options):
+    pipeline = Pipeline(SCHEMA, Recipe(entities, entity_options=options))
     pipeline.use_terms(terms)
     pipeline.fit(Corpus(documents))
     return pipeline
@@ -40,8 +40,8 @@ def test_an_unfitted_model_predicts_the_listed_terms(entities):
 
 
 @pytest.mark.parametrize("entities", list(ENTITY_MODELS))
-def test_terms_are_saved_unless_left_out(entities, tmp_path):
-    pipeline = taught(notes(2), entities)
+def test_terms_are_saved_unless_left_out(entities, quick, tmp_path):
+    pipeline = taught(notes(2), entities, **quick(entities))
     save_pipeline(pipeline, tmp_path / "m")
     loaded = load_pipeline(tmp_path / "m")
     save_pipeline(pipeline, tmp_path / "m", overwrite=True, terms=False)

@@ -8,6 +8,8 @@ ENTITY_MODELS: Registry[type[EntityModel]] = Registry(
     {
         "fast": "chartmark.models.entities.fast:FastEntities",
         "dictionary": "chartmark.models.entities.dictionary:DictionaryEntities",
+        "bilstm-crf": "chartmark.models.entities.bilstm_crf:BilstmCrf",
+        "transformer": "chartmark.models.entities.transformer:TransformerEntities",
     },
 )
 

@@ -8,39 +8,31 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from chartmark.core import LossReport, Schema
-from chartmark.distant import Dictionary, Matches
-from chartmark.models.entities.base import Spans
-from chartmark.models.entities.fast.abbreviations import short_forms
-from chartmark.models.entities.fast.consistency import harmonise, span_numbers
-from chartmark.models.entities.fast.lattice import Doubles
-from chartmark.models.entities.fast.phrases import Phrases, remember
+from chartmark.models.entities.fast.likeness import trait_marks, word_traits
 from chartmark.models.entities.fast.rows import find_features, number_features
-from chartmark.models.entities.fast.scoring import choose, likely_spans
-from chartmark.models.entities.fast.term_lists import ENOUGH, term_marks, with_matches
+from chartmark.models.entities.fast.scoring import likely_spans
 from chartmark.models.entities.fast.training import train_layer
-from chartmark.models.entities.listed import in_sentences, match_keys, rejected_keys
+from chartmark.models.entities.tagging.lattice import Doubles
+from chartmark.models.entities.tagging.phrases import Phrases, remember
+from chartmark.models.entities.tagging.tagger import Tagger, TaggerOptions, open_odds
+from chartmark.models.entities.tagging.term_lists import term_marks
+from chartmark.models.words import WordTraits
 from chartmark.options import Grid, Options
-from chartmark.text import Corpus, Tokens
+from chartmark.text import Corpus
 from chartmark.text.compiled import Floats, Ints, ranges
 from chartmark.text.keys import index_keys
-from chartmark.text.tags import supervision
+from chartmark.text.tags import Supervision
 
-_UNCHECKED = 0.9
-"""The odds that a token has a label that nobody checked it for, against its having none.
-At even odds nothing would stop a new label, with few examples against it, claiming every word."""
 _FAINT = 0.01
 """A feature with no weight above this is left out of the model."""
 
 
-class FastEntityOptions(Options):
+class FastEntityOptions(TaggerOptions):
     GRID: ClassVar[Grid] = {"dropout": (0.1, 0.25), "threshold": (0.3, 0.4, 0.5)}
 
     epochs: int = Field(8, ge=1, le=200, description="Passes over the training text.")
     dropout: float = Field(
         0.25, ge=0, lt=1, description="Share of a token's features hidden at each training step."
-    )
-    threshold: float = Field(
-        0.4, gt=0, le=1, description="Least confidence of an entity. Lower it to miss fewer."
     )
 
 
@@ -51,41 +43,36 @@ class _Layer(NamedTuple):
     steps: Doubles
 
 
-class FastEntities:
+class FastEntities(Tagger[FastEntityOptions]):
     Options: ClassVar[type[Options]] = FastEntityOptions
 
     def __init__(self, schema: Schema, options: FastEntityOptions, seed: int) -> None:
-        self.labels, self.options, self.seed = schema.entity_labels, options, seed
-        self.terms: Dictionary | None = None
+        super().__init__(schema, options, seed)
         nothing = np.zeros(0, np.int64)
-        self._examples, self._rejected = np.zeros(len(self.labels), np.int64), nothing
+        self._traits: WordTraits | None = None
         self._adopt(nothing, Phrases(nothing, nothing, nothing, nothing), [])
 
     def _adopt(self, keys: Ints, phrases: Phrases, layers: list[_Layer]) -> None:
         self._keys, self._phrases, self._layers = keys, phrases, layers
         self._table = index_keys(keys)
 
-    def fit(self, corpus: Corpus, loss: LossReport) -> None:
-        known = supervision(corpus, self.labels, loss)
+    def learn(self, corpus: Corpus, known: Supervision, loss: LossReport) -> None:
         starts, ends = corpus.sentences[known.sentences], corpus.sentences[known.sentences + 1]
-        phrases, marks = remember(corpus.tokens, known, starts, ends)
-        marks = self._with_term_marks(marks, corpus.tokens)
-        self._examples = np.bincount(known.labels, minlength=len(self.labels))
-        self._rejected = self._rejected[:0]
-        if early := self._early_matches(corpus.tokens):
-            self._rejected = rejected_keys(corpus.tokens, early, known)
+        phrases, marks = remember(corpus, known, starts, ends)
+        embeddings = self.options.read_embeddings()
         if not len(starts):
             self._adopt(self._keys[:0], phrases, [])
             return
+        if embeddings:
+            self._traits = word_traits(embeddings.vectors, corpus, known, self.labels, self.terms)
         rows, keys, dropout, local = number_features(
-            corpus.tokens, starts, ends, marks, self.options.dropout
+            corpus, starts, ends, self._all_marks(marks, corpus, True), self.options.dropout
         )
         at, bounds = ranges(starts, ends), np.append(0, np.cumsum(ends - starts))
         rng = np.random.default_rng(self.seed)
         # Little text is passed over more often: it costs nothing, and the weights need the steps.
         epochs = round(self.options.epochs * np.clip((30_000 / len(at)) ** 0.5, 1, 3))
-        odds = _UNCHECKED * known.unknown * (self._examples > 0)
-        layers = []
+        odds, layers = open_odds(known), []
         for tags in known.layers(loss):
             order = np.concatenate([rng.permutation(len(starts)) for _ in range(epochs)])
             seed = int(rng.integers(2**62))
@@ -98,41 +85,21 @@ class FastEntities:
         keep = np.max([layer.scales for layer in layers], axis=0) > _FAINT / 127
         self._adopt(keys[keep], phrases, [_Layer(w[keep], s[keep], t) for w, s, t in layers])
 
-    def predict(self, corpus: Corpus, sentences: Ints) -> Spans:
-        tokens, found = corpus.tokens, [np.zeros((5, 0))]
-        starts, ends = corpus.sentences[sentences], corpus.sentences[sentences + 1]
-        if len(starts) and self._layers:
-            marks = self._with_term_marks(self._phrases.marks(tokens, starts, ends), tokens)
-            rows = find_features(self._table, tokens, starts, ends, marks)
-            shorts = short_forms(tokens, starts, ends)
-            for layer in self._layers:
-                spans = likely_spans(rows, starts, ends, *layer)
-                spans = harmonise(spans, tokens, starts, ends, shorts)
-                found.append(np.vstack((spans, choose(spans, self.options.threshold))))
-        spans = np.hstack(found)
-        if early := self._early_matches(tokens):
-            early = early.take(~np.isin(match_keys(tokens, early), self._rejected))
-            early = in_sentences(early, corpus, sentences).longest()
-            spans = with_matches(spans, early, len(tokens), self.options.threshold)
-        # Of a span that both layers report, keep the chosen or else the likelier one.
-        spans = spans[:, np.argsort(-spans[3] - spans[4], kind="stable")]
-        spans = spans[:, np.unique(span_numbers(spans), return_index=True)[1]]
-        firsts, lasts, labels = spans[:3].astype(np.int64)
-        return Spans(firsts, lasts, labels, spans[3].astype(np.float32), spans[4] > 0)
+    def likely(self, corpus: Corpus, starts: Ints, ends: Ints) -> list[Doubles]:
+        if not self._layers:
+            return []
+        marks = self._all_marks(self._phrases.marks(corpus.tokens, starts, ends), corpus, False)
+        rows = find_features(self._table, corpus.tokens, starts, ends, marks)
+        return [likely_spans(rows, starts, ends, *layer) for layer in self._layers]
 
-    def _with_term_marks(self, marks: Ints, tokens: Tokens) -> Ints:
-        return np.vstack((marks, *term_marks(self.terms, tokens))) if self.terms else marks
-
-    def _early_matches(self, tokens: Tokens) -> Matches | None:
-        """The listed terms of the labels that have too few examples to be judged."""
-        if not self.terms:
-            return None
-        found = self.terms.find(tokens, self.labels)
-        return found.take(self._examples[found.labels] < ENOUGH)
+    def _all_marks(self, marks: Ints, corpus: Corpus, training: bool) -> Ints:
+        more = term_marks(self.terms, corpus, training) + trait_marks(self._traits, corpus.tokens)
+        return np.vstack((marks, *more)) if more else marks
 
     def save(self, folder: Path) -> None:
         arrays = {"keys": self._keys, "phrases": np.array(self._phrases.arrays())}
         arrays |= {"examples": self._examples, "rejected": self._rejected}
+        arrays |= {"traits": self._traits.table} if self._traits else {}
         for depth, layer in enumerate(self._layers):
             arrays |= {f"{name}{depth}": array for name, array in layer._asdict().items()}
         np.savez(folder / "weights.npz", allow_pickle=False, **arrays)
@@ -143,3 +110,4 @@ class FastEntities:
             layers = [_Layer(*(arrays[f"{name}{d}"] for name in _Layer._fields)) for d in depths]
             self._adopt(arrays["keys"], Phrases(*arrays["phrases"]), layers)
             self._examples, self._rejected = arrays["examples"], arrays["rejected"]
+            self._traits = WordTraits(arrays["traits"]) if "traits" in arrays else None

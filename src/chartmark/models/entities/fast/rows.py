@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartmark.models.entities.fast.features import context_columns, lexicon
-from chartmark.text import Tokens
+from chartmark.text import Corpus, Tokens
 from chartmark.text.compiled import Bools, Floats, Ints, compiled, distinct, ranges
 from chartmark.text.keys import find_keys
 
@@ -33,12 +33,13 @@ def find_features(
 
 
 def number_features(
-    tokens: Tokens, starts: Ints, ends: Ints, marks: Ints, rate: float
+    corpus: Corpus, starts: Ints, ends: Ints, marks: Ints, rate: float
 ) -> tuple[FeatureRows, Ints, Floats, Bools]:
     """Give a row to each spelling feature of the training text, and each other that recurs.
 
     Also returns each row's key, its dropout, and whether only one note has it.
     """
+    tokens = corpus.tokens
     words, at = lexicon(tokens), ranges(starts, ends)
     used, types = np.unique(words.types[at], return_inverse=True)
     lows, highs = words.bounds[used], words.bounds[used + 1]
@@ -54,7 +55,8 @@ def number_features(
         rates.append(_PHRASE_DROPOUT if is_phrase else rate)
     rows = (np.column_stack(context), types, np.append(0, np.cumsum(highs - lows)), spelling)
     dropout = np.repeat(np.array(rates, np.float32), [len(group) for group in keys])
-    return rows, np.concatenate(keys), dropout, _in_one_note(rows, tokens.text_of(at), len(dropout))
+    local = _in_one_note(rows, corpus.origin_of(at), len(dropout))
+    return rows, np.concatenate(keys), dropout, local
 
 
 def _columns(tokens: Tokens, starts: Ints, ends: Ints, marks: Ints) -> Iterator[tuple[Ints, bool]]:
@@ -76,4 +78,4 @@ def _in_one_note(rows: FeatureRows, notes: Ints, count: int) -> Bools:
         for row in spelling[bounds[kind] : bounds[kind + 1]]:
             home[row] = note if home[row] in (-1, note) else -2
     # With a single note to learn from, hiding what is its own would hide everything.
-    return (home[:count] >= 0) & bool(notes[0] != notes[-1])
+    return (home[:count] >= 0) & bool(notes.min() != notes.max())

@@ -3,18 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from chartmark.models.entities.fast.lattice import (
+from chartmark.models.entities.fast.rows import FeatureRows
+from chartmark.models.entities.tagging.lattice import (
+    FLOOR,
     Doubles,
     add_spans,
     exponentiate,
     new_lattice,
     sum_paths,
 )
-from chartmark.models.entities.fast.rows import FeatureRows
-from chartmark.text.compiled import Bools, Floats, Ints, compiled
-
-_FLOOR = 0.02
-"""Spans less likely than this are not reported."""
+from chartmark.text.compiled import Floats, Ints, compiled
 
 
 @compiled
@@ -57,18 +55,5 @@ def likely_spans(
             exponentiate(scores, potentials, t)
             token += 1
         sum_paths(potentials, length, steps, lattice)
-        add_spans(potentials, length, lattice, float(starts[sentence]), _FLOOR, found)
+        add_spans(potentials, length, lattice, float(starts[sentence]), FLOOR, found)
     return np.array(found).reshape(-1, 4).T
-
-
-@compiled
-def choose(spans: Doubles, threshold: float) -> Bools:
-    """Take the spans above the threshold, likeliest first, leaving any that overlaps one taken."""
-    chosen = np.zeros(spans.shape[1], np.bool_)
-    taken = np.zeros(int(spans[1].max()) if len(chosen) else 0, np.bool_)
-    likely = np.flatnonzero(spans[3] >= threshold)
-    for span in likely[np.argsort(-spans[3][likely], kind="mergesort")]:
-        tokens = taken[int(spans[0, span]) : int(spans[1, span])]
-        if not tokens.any():
-            chosen[span], tokens[:] = True, True
-    return chosen

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from chartmark.models.entities.fast.lattice import (
+from chartmark.models.entities.fast.rows import FeatureRows
+from chartmark.models.entities.tagging.lattice import (
     Doubles,
     add_expectations,
     exponentiate,
     new_lattice,
+    rule_out,
     sum_paths,
 )
-from chartmark.models.entities.fast.rows import FeatureRows
 from chartmark.text.compiled import Bools, Floats, Ints, compiled, mix
 from chartmark.text.tags import END, OUTSIDE
 
@@ -55,18 +56,6 @@ def _add_known(tags: Ints, n: int, gradient: Floats, taken: Doubles) -> None:
         if current:
             gradient[t, tags[t]] += 1.0
         previous = current if not current or tags[t] >= END * n else -1
-
-
-@compiled
-def _rule_out(tags: Ints, states: Ints, odds: Doubles, potentials: Doubles) -> None:
-    """Keep the known tag of each token; one with none may be outside or of an unchecked label."""
-    n = odds.shape[1]
-    for t in range(len(tags)):
-        for tag in range(4 * n):
-            if tag != tags[t]:
-                potentials[t, tag] *= odds[states[t], tag % n] if tags[t] == OUTSIDE else 0.0
-        if tags[t] != OUTSIDE:
-            potentials[t, 4 * n] = 0.0
 
 
 @compiled
@@ -124,7 +113,7 @@ def train_layer(
         sum_paths(potentials, length, steps, lattice)
         add_expectations(potentials, length, steps, lattice, -1.0, gradient, taken)
         if is_partial:
-            _rule_out(tags[first:last], states[first:last], odds, potentials)
+            rule_out(tags[first:last], states[first:last], odds, potentials)
             sum_paths(potentials, length, steps, lattice)
             add_expectations(potentials, length, steps, lattice, 1.0, gradient, taken)
         else:

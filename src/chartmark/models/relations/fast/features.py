@@ -71,6 +71,9 @@ def _put_argument(
     at = put_twice(codes, at, base + 2, stems[first], labels, 1.0)
     at = put_twice(codes, at, base + 3, stems[last - 1], labels, 1.0)
     at = put(codes, at, base + 4, join(stems[first], gap), 0.7)
+    for token in (first, last - 1):
+        if text.token_clusters[token]:
+            at = put_twice(codes, at, base + 12, text.token_clusters[token], labels, 0.6)
     length = min(last - first, 6)
     for token in range(first, first + length):
         at = put(codes, at, base + 5, stems[token] + types[partner], 0.7 / np.sqrt(length))

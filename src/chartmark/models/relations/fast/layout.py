@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartmark.models.relations.fast.lists import find_lists
+from chartmark.models.words import WordTraits
 from chartmark.text import Corpus, Mentions, Tokens
 from chartmark.text.characters import DIGIT
 from chartmark.text.compiled import Bools, Ints, compiled, mix, ranges
@@ -16,6 +17,8 @@ from chartmark.text.compiled import Bools, Ints, compiled, mix, ranges
 _STEM_LENGTH: Final = 5
 _SHORT_WORD: Final = 4
 _DEEPEST: Final = 20
+_GRAIN: Final = 1
+"""Of the three sizes of cluster, the middling one."""
 
 # Stand-ins among the word hashes. The labels follow the last.
 _NUMBER, _MENTION, _FIRST_LABEL = 6, 7, 9
@@ -25,9 +28,12 @@ class Layout(NamedTuple):
     """Arrays by token, then by item, then by mention. Ranges are half-open."""
 
     token_stems: Ints
+    token_clusters: Ints
+    """0 for a word with no vector."""
 
     words: Ints
     stems: Ints
+    clusters: Ints
     typed: Ints
     """The stem, or for a list the label of its first mention."""
     minor: Bools
@@ -56,7 +62,9 @@ class Layout(NamedTuple):
     """(2, mentions): the label and nearness of the mention before and the mention after."""
 
 
-def lay_out(corpus: Corpus, types: Ints, joiners: Ints) -> Layout:
+def lay_out(
+    corpus: Corpus, types: Ints, joiners: Ints, vectors: WordTraits | None = None
+) -> Layout:
     tokens, mentions = corpus.tokens, corpus.mentions
     firsts, lasts = mentions.firsts, mentions.lasts
     words, stems = tokens.cached("relation stems", _words_and_stems)
@@ -73,8 +81,11 @@ def lay_out(corpus: Corpus, types: Ints, joiners: Ints) -> Layout:
     typed[items[heads]] = _FIRST_LABEL + types[heads]
     aside = firsts < np.roll(np.maximum.accumulate(reaches), 1)
     standing = 1 + (types == types[head]) + 2 * (types == np.roll(types, 1)) + 4 * aside
+    clusters = vectors.of(tokens)[_GRAIN] if vectors else np.zeros(len(tokens), np.int64)
     return Layout(
         token_stems=stems,
+        token_clusters=clusters,
+        clusters=np.where(sizes, 0, clusters[kept]),
         words=np.where(sizes, _MENTION, words[kept]),
         stems=np.where(sizes, _MENTION, stems[kept]),
         typed=typed,

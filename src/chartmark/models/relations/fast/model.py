@@ -14,6 +14,7 @@ from chartmark.models.relations.calibration import Calibration, calibrate
 from chartmark.models.relations.fast.features import BLOCK, featurise
 from chartmark.models.relations.fast.layout import Layout, lay_out
 from chartmark.models.relations.fast.lists import list_words
+from chartmark.models.words import EmbeddingOptions, WordTraits, clusters
 from chartmark.options import Grid
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats, Ints
@@ -25,7 +26,7 @@ _MOST_CACHED: Final = 400_000
 """Pairs whose features are kept between calls, at a little under 1 kB each."""
 
 
-class FastRelationOptions(RelationOptions):
+class FastRelationOptions(RelationOptions, EmbeddingOptions):
     GRID: ClassVar[Grid] = {"epochs": (3, 6), "dropout": (0.15, 0.3, 0.45)}
 
     epochs: int = Field(
@@ -43,11 +44,11 @@ class FastRelationOptions(RelationOptions):
 
 @dataclass
 class _Cache:
-    """What is kept with a set of pairs, for one set of list words at a time."""
+    """What is kept with a set of pairs, for one set of list words and clusters at a time."""
 
     firsts: Ints
     seconds: Ints
-    joiners: bytes = b""
+    key: tuple[bytes, bytes] | None = None
     layout: Layout | None = None
     features: Features | None = None
 
@@ -64,6 +65,7 @@ class FastRelations:
     def _forget(self) -> None:
         self._weights = np.zeros(SLOTS + len(self.classes), np.int16)
         self._joiners: Ints = np.empty(0, np.int64)
+        self._clusters: WordTraits | None = None
         self._calibration = Calibration()
         self.threshold = self._calibration.threshold
 
@@ -81,6 +83,8 @@ class FastRelations:
     def _learn(self, pairs: Pairs, possible: Bools) -> Floats:
         allowed = pairs.allowed
         self._joiners = pairs.cached("list words", lambda p: list_words(p.corpus, p.types))
+        if embeddings := self.options.read_embeddings():
+            self._clusters = clusters(embeddings.vectors)
         layout, features = self._prepare(pairs, reused=True)
         rows = pairs.rows
         if features is None:
@@ -120,9 +124,10 @@ class FastRelations:
         Extraction meets each set once, so outside training they are kept from the second time.
         """
         cache = pairs.cached("fast", lambda whole: _Cache(whole.firsts, whole.seconds))
-        if cache.layout is None or cache.joiners != self._joiners.tobytes():
-            cache.layout = lay_out(pairs.corpus, pairs.types, self._joiners)
-            cache.joiners, cache.features = self._joiners.tobytes(), None
+        key = self._joiners.tobytes(), self._clusters.digest if self._clusters else b""
+        if cache.layout is None or cache.key != key:
+            cache.layout = lay_out(pairs.corpus, pairs.types, self._joiners, self._clusters)
+            cache.key, cache.features = key, None
         else:
             reused = True
         if reused and cache.features is None and len(cache.firsts) <= _MOST_CACHED:
@@ -133,6 +138,7 @@ class FastRelations:
         np.savez(
             folder / _FILE,
             **pack(self._weights),
+            **({"clusters": self._clusters.table} if self._clusters else {}),
             joiners=self._joiners,
             calibration=np.array(self._calibration._replace(threshold=self.threshold)),
         )
@@ -142,6 +148,7 @@ class FastRelations:
         with np.load(folder / _FILE) as arrays:
             unpack(arrays, self._weights)
             self._joiners = arrays["joiners"].astype(np.int64)
+            self._clusters = WordTraits(arrays["clusters"]) if "clusters" in arrays else None
             self._calibration = Calibration(*arrays["calibration"].tolist())
         self.threshold = self._calibration.threshold
 
@@ -150,4 +157,8 @@ def _folds(pairs: Pairs, count: int, seed: int) -> Ints:
     """A fold for each pair. Pairs of one note resemble each other, so they share a fold, unless
     there are too few notes; then those of one sentence do, unless those are too few as well.
     """
-    return share_out((pairs.documents, pairs.extents()[0], np.arange(len(pairs))), count, seed)
+    return share_out(
+        (pairs.corpus.origins[pairs.documents], pairs.extents()[0], np.arange(len(pairs))),
+        count,
+        seed,
+    )

@@ -58,6 +58,8 @@ def put_between(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int
         at = put(codes, at, 2, text.words[item], 1.4 * scale)
         at = put(codes, at, 3, typed[item], 1.4 * scale)
         at = put(codes, at, 3, typed[item] + labels, scale)
+        if text.clusters[item]:
+            at = put(codes, at, 13, text.clusters[item] + labels, scale)
         at = put(codes, at, 4, join(one, stems[item]), scale)
         at = put(codes, at, 5, join(two, stems[item]), scale)
         whole = mix(whole, stems[item])

@@ -59,7 +59,8 @@ class TransformerRelations:
             self.blend = first_blend(unseen, possible, options.keep)
         rows = np.flatnonzero(self.blend.doubtful(unseen) | ~possible[:, 0])
         pairs, possible, unseen = pairs.take(rows), possible[rows], unseen[rows]
-        held = hold_out(pairs.documents, ~possible[:, 0], options.holdout, self.seed)
+        notes = pairs.corpus.origins[pairs.documents]
+        held = hold_out(notes, ~possible[:, 0], options.holdout, self.seed)
         self.classifier = Classifier(self.classes, options, self.seed, folder)
         self.classifier.fit(pairs, possible, held)
         if held.any():

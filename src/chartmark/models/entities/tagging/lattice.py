@@ -8,9 +8,13 @@ step from one entity (or outside, number 0) to the next has a learned weight, so
 import numpy as np
 from numpy.typing import NDArray
 
-from chartmark.text.compiled import Floats, compiled
+from chartmark.text.compiled import Floats, Ints, compiled
+from chartmark.text.tags import OUTSIDE
 
 Doubles = NDArray[np.float64]
+
+FLOOR = 0.02
+"""Spans less likely than this are not reported."""
 
 OPEN, WITHIN, CLOSED, AFTER_OPEN, AFTER_WITHIN, AFTER_CLOSED = range(6)
 """Planes of the lattice, each (tokens + 1, labels + 1). The first three hold the weight of
@@ -33,6 +37,18 @@ def exponentiate(scores: Floats, potentials: Doubles, token: int) -> None:
             y *= y
         potentials[token, tag] = y
     potentials[token, len(scores)] = 1.0
+
+
+@compiled
+def rule_out(tags: Ints, states: Ints, odds: Doubles, potentials: Doubles) -> None:
+    """Keep the known tag of each token; one with none may be outside or of an unchecked label."""
+    n = odds.shape[1]
+    for t in range(len(tags)):
+        for tag in range(4 * n):
+            if tag != tags[t]:
+                potentials[t, tag] *= odds[states[t], tag % n] if tags[t] == OUTSIDE else 0.0
+        if tags[t] != OUTSIDE:
+            potentials[t, 4 * n] = 0.0
 
 
 @compiled

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from chartmark.models.entities.fast.abbreviations import short_forms
-from chartmark.models.entities.fast.consistency import harmonise
+from chartmark.models.entities.tagging.abbreviations import short_forms
+from chartmark.models.entities.tagging.consistency import harmonise
 from chartmark.text import Tokens
 
 

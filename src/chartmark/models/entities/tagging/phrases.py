@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from chartmark.text import Tokens
+from chartmark.text import Corpus, Tokens
 from chartmark.text.compiled import Ints, compiled, distinct, mix, ranges
 from chartmark.text.keys import find_key, index_keys
 from chartmark.text.tags import BEGIN, END, INSIDE, SINGLE, Supervision
@@ -103,11 +103,12 @@ class Phrases:
         )
 
 
-def remember(tokens: Tokens, known: Supervision, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
+def remember(corpus: Corpus, known: Supervision, starts: Ints, ends: Ints) -> tuple[Phrases, Ints]:
     """The memory, and its marks on the training text as if each note had been left out of it.
 
     Marks that counted a note's own entities would be trusted far more than they deserve.
     """
+    tokens = corpus.tokens
     short = known.lasts - known.firsts <= LONGEST_PHRASE
     firsts, lasts, labels = known.firsts[short], known.lasts[short], known.labels[short]
     at = ranges(starts, ends)
@@ -122,7 +123,7 @@ def remember(tokens: Tokens, known: Supervision, starts: Ints, ends: Ints) -> tu
     checked = ~known.unknown[known.states[lows], best[found]] | (hits[found] == 0)
     seen = np.bincount(found[checked], minlength=len(keys))
     agreeing = labels == best[rows]
-    in_note = tokens.text_of(np.append(lows, firsts[agreeing])) * len(keys)
+    in_note = corpus.origin_of(np.append(lows, firsts[agreeing])) * len(keys)
     _, group = np.unique(in_note + np.append(found, rows[agreeing]), return_inverse=True)
     own, entity = group[: len(found)], group[len(found) :]
     own_seen = np.bincount(own[checked], minlength=len(group))[own]

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from chartmark.models.entities.fast.lattice import Doubles
-from chartmark.models.entities.fast.phrases import (
+from chartmark.models.entities.tagging.lattice import Doubles
+from chartmark.models.entities.tagging.phrases import (
     LONGEST_PHRASE,
     occurrences,
     phrase_keys,
     prefix_keys,
 )
+from chartmark.models.entities.tagging.spans import span_numbers
 from chartmark.text import Tokens
 from chartmark.text.characters import UPPER
 from chartmark.text.compiled import Bools, Ints, compiled, distinct
@@ -50,14 +51,6 @@ def harmonise(spans: Doubles, tokens: Tokens, starts: Ints, ends: Ints, shorts: 
     change = expected * (label == labels[at]) - own[at]
     own[at] += np.where(change > 0, 0.3, 0.5) * change
     return spans
-
-
-def span_numbers(spans: Doubles) -> Ints:
-    """A number that identifies each span, and sorts it by first token."""
-    firsts, lasts, labels = spans[:3].astype(np.int64)
-    lengths = lasts - firsts
-    places = firsts * (lengths.max(initial=0) + 1) + lengths
-    return np.asarray(places * (labels.max(initial=0) + 1) + labels)
 
 
 def _words_by_note(tokens: Tokens) -> Ints:

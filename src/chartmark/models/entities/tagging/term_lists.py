@@ -5,9 +5,9 @@ import zlib
 import numpy as np
 
 from chartmark.distant import Dictionary, Matches
-from chartmark.models.entities.fast.lattice import Doubles
 from chartmark.models.entities.listed import LISTED
-from chartmark.text import Tokens
+from chartmark.models.entities.tagging.lattice import Doubles
+from chartmark.text import Corpus
 from chartmark.text.compiled import Bools, Ints, ranges
 
 ENOUGH = 20
@@ -16,11 +16,20 @@ ENOUGH = 20
 _SPREAD = 0x2545F4914F6CDD1D
 
 
-def term_marks(dictionary: Dictionary | None, tokens: Tokens) -> list[Ints]:
-    """Keys for each token: where it stands in a term of each list, alone and with its shape."""
+def term_marks(dictionary: Dictionary | None, corpus: Corpus, training: bool) -> list[Ints]:
+    """Keys for each token: where it stands in a term of each list, alone and with its shape.
+
+    Every name swapped into synthetic text is listed, which would teach a model that no other word
+    is a name. So in training, every other synthetic note is shown as if nothing in it were listed.
+    """
     if not dictionary:
         return []
+    tokens = corpus.tokens
     marks, every = np.full(len(tokens), 37), dictionary.find(tokens)
+    if training:
+        every = every.take(
+            ~corpus.is_synthetic(every.firsts) | (tokens.text_of(every.firsts) % 2 > 0)
+        )
     for number, label in enumerate(dictionary.labels):
         found = every.take(every.labels == number).longest()
         places = np.zeros(len(tokens), np.int64)
