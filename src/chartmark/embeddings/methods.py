@@ -34,7 +34,7 @@ METHODS: Final = {
     "word2vec-skipgram": Method(Word2vecOptions, 30_000_000),
     "fasttext-cbow": Method(FastTextOptions, 16_000_000),
     "fasttext-skipgram": Method(FastTextOptions, 16_000_000),
-    "elmo": Method(ElmoOptions, 8_000_000, fewest_epochs=1),
+    "elmo": Method(ElmoOptions, 6_000_000, fewest_epochs=1),
 }
 _MOST_EPOCHS: Final = 30
 _MUCH_TEXT: Final = 20_000_000

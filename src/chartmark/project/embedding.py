@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -19,8 +20,8 @@ from chartmark.embeddings.methods import Embedder
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.formats.destination import publish, staging
 from chartmark.options import Settings
-from chartmark.project.sources import StrPath, counted, project_settings, read
-from chartmark.store import is_project
+from chartmark.project.pages import Texts
+from chartmark.project.sources import StrPath, counted, project_settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,19 +61,19 @@ def embed(
     languages = (config.language for path in paths if (config := project_settings(path)))
     embedder = Embedder(method, settings or {}, language or next(languages, "en"), seed)
     unread: list[InputError] = []
-    notes = (note for path in paths for note in read(path, reading))
+    sources = [Texts(path, reading) for path in paths]
+    notes = (note for texts in sources for note in texts.notes(LossReport()))
     held = _HeldOut(counted(notes, "Finding held-out notes", progress))
-    texts = (
-        note
-        for path in paths
-        # What a project has to report concerns annotations alone.
-        for note in read(path, reading, loss=None if is_project(path) else loss)
+    found = (
+        note for texts in sources for note in chain(texts.notes(loss), texts.pages(loss, unread))
     )
+    usable = held.others(counted(found, "Reading", progress), loss)
+    if (first := next(usable, None)) is None:
+        reasons = "".join(f"\n  {line}" for line in (*unread, *loss.lines()))
+        raise ChartmarkError(f"There is no text to learn from.{reasons}")
     with staging(folder) as stage:
         (draft := stage / "embeddings").mkdir()
-        learned = embedder.learn(
-            held.others(counted(texts, "Reading", progress), loss), draft, progress
-        )
+        learned = embedder.learn(chain([first], usable), draft, progress)
         _publish(draft, folder, stage)
     return Embedded(learned.documents, learned.tokens, learned.words, loss, tuple(unread))
 
@@ -90,16 +91,11 @@ class _HeldOut:
 
     def others(self, notes: Iterable[Document], loss: LossReport) -> Iterator[Document]:
         """The notes that may be learned from. The rest are counted."""
-        some = False
         for note in notes:
             if reason := self._objection(note):
                 loss.add(f"note not learned from: {reason}")
             else:
-                some = True
                 yield note
-        if not some:
-            reasons = "; ".join(loss.lines()) or "the source is empty"
-            raise ChartmarkError(f"There is no text to learn from ({reasons}).")
 
     def _objection(self, note: Document) -> str | None:
         if note.split in ("validation", "test"):

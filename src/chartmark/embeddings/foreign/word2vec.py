@@ -21,7 +21,7 @@ from chartmark.embeddings.vectors import Vectors
 
 _LONGEST_LINE: Final = 1 << 18
 _HEADER: Final = re.compile(rb"\s*(\d{1,12})\s+(\d{1,12})\s*")
-_VALUES: Final = re.compile(rb"\s*\S+[ \t][-+.,\deE \t]+\r?(\n|$)")
+_VALUES: Final = re.compile(rb"\s*\S+[ \t]([-+.,\deE \t]|nan|inf)+\r?(\n|$)")
 """A word with its values written out, which binary values would hardly ever look like."""
 _SPARE_VALUE: Final = re.compile(rb"\s-?\d\.\d+(e-?\d+)?$")
 
