@@ -9,7 +9,9 @@ import pytest
 
 import chartmark
 from chartmark.core.schema_file import schema_to_record
+from chartmark.distant import Term
 from chartmark.models import ENTITY_MODELS, RELATION_MODELS
+from chartmark.project.workbench.knowledge import set_terms
 from chartmark.project.workbench.trainer import Trainer
 from tests.project.projects import add, config, relabel
 from tests.serving import Server
@@ -58,7 +60,8 @@ def trainers(parent):
 def test_a_final_model_travels_with_the_project_is_used_and_can_be_removed(tmp_path):
     project = ward(tmp_path, texts=["Take aspirin 5 mg daily."])
     with client_for(project) as client:
-        assert train(client, options={"entities.epochs": "7"})["state"] == "done"
+        set_terms(client.app.state.bench.store, "Drug", [Term("apixaban")], "author")
+        assert train(client, options={"entities.epochs": "7"}, augment=True)["state"] == "done"
         assert not scratch_folders(tmp_path)
     chartmark.backup(project, copy := tmp_path / "elsewhere" / "copy.chartmark")
     with client_for(copy) as client:
@@ -66,6 +69,7 @@ def test_a_final_model_travels_with_the_project_is_used_and_can_be_removed(tmp_p
         Trainer(store).step()
         kept, saved = model(client), exported(client)
         assert (kept["notes"], kept["changed_notes"], kept["changed"]) == (6, 0, [])
+        assert (kept["recipe"]["augment"], kept["synthetic"]) == (True, 1)
         assert saved["version"] == kept["version"]
         assert saved["recipe"]["entity_options"] == {"epochs": "7"}
         assert saved["recipe"]["relation_options"] == {"distance": 1}
@@ -103,6 +107,7 @@ def test_the_choices_are_the_registered_models(tmp_path):
         ({"options": {"epoks": "3"}}, "Unknown option 'epoks'"),
         ({"options": {"entities.epochs": "many"}}, "Bad value for option 'epochs'"),
         ({"relations": "transformer", "options": {"relations.encoder": " "}}, "name or folder"),
+        ({"augment": True}, "needs a term list"),
     ],
 )
 def test_a_bad_choice_is_refused_at_once(tmp_path, recipe, words):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal, get_args
 
 from chartmark.active.steps import Unit
@@ -18,6 +19,8 @@ class Experiment:
     """What to simulate. `step` and `until` are shares of the pool's examples.
 
     Without a `unit`, relations are asked by pair and the other tasks by passage.
+    Steps of whole notes are also reported as rounds, with an estimate of the expert's time from
+    `words_per_minute` and `seconds_per_correction`, and a rule to stop set by `min_gain`.
     """
 
     task: Goal
@@ -30,6 +33,9 @@ class Experiment:
     seed: int = 0
     language: str = "en"
     settings: Settings = field(default_factory=dict)
+    words_per_minute: float = 150
+    seconds_per_correction: float = 8
+    min_gain: float = 0.01
 
     def __post_init__(self) -> None:
         for kind, given, names in (("task", self.task, Goal), ("unit", self.asked_by, Unit)):
@@ -41,6 +47,12 @@ class Experiment:
             raise UsageError("--step and --until are shares of the pool: 0 < step <= until <= 1.")
         if self.seeds < 1 or self.seed < 0:
             raise UsageError("--seeds must be at least 1, and --seed at least 0.")
+        if not (0 < self.words_per_minute < inf and 0 <= self.seconds_per_correction < inf):
+            raise UsageError(
+                "--words-per-minute must be above 0, and --seconds-per-correction at least 0."
+            )
+        if not 0 <= self.min_gain <= 1:
+            raise UsageError("--min-gain is a difference in F1, from 0 to 1.")
         if self.unit == "pair" and self.task != "relations":
             raise UsageError("--unit pair needs --task relations. Use passage or note.")
         for model in self.models:
@@ -51,6 +63,9 @@ class Experiment:
     @property
     def asked_by(self) -> Unit:
         return self.unit or ("pair" if self.task == "relations" else "passage")
+
+    def expert_seconds(self, words: int, corrections: int) -> float:
+        return 60 * words / self.words_per_minute + corrections * self.seconds_per_correction
 
     def recipe(self, model: str) -> Recipe:
         options = self._options(model)

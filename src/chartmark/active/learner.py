@@ -19,7 +19,8 @@ from chartmark.text.compiled import Bools
 class Learner:
     """Call `query` for tasks, `teach` with the notes as annotated, `fit`, and go round again.
 
-    Notes of the validation and test splits are never asked about or learned from.
+    Notes of the validation and test splits are never asked about or learned from. Synthetic
+    notes are learned from, but never asked about.
     """
 
     def __init__(
@@ -78,6 +79,8 @@ class Learner:
         examples = all_examples(self.corpus, self.pipeline, self.unit)
         is_open, keys = unanswered(examples, self.pipeline), examples.fingerprints()
         rows = np.flatnonzero(is_open if answerable is None else is_open & answerable)
+        if any(synthetic := [bool(document.synthetic) for document in self.corpus.documents]):
+            rows = rows[~np.array(synthetic)[self.corpus.tokens.text_of(examples.firsts[rows])]]
         if among is not None:
             notes = self.corpus.tokens.text_of(examples.firsts[rows])
             rows = rows[np.isin(notes, [self._places[id] for id in among])]

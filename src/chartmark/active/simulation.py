@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +12,29 @@ from chartmark.active.examples import Task, all_examples, unanswered
 from chartmark.active.experiment import Experiment
 from chartmark.active.learner import Learner
 from chartmark.active.oracle import Oracle
-from chartmark.active.steps import PASSIVE, Step
-from chartmark.core import ChartmarkError, Document, Schema
-from chartmark.metrics import evaluate
+from chartmark.active.rounds import corrections_to, label_counts, levelled_off, wanted_from
+from chartmark.active.steps import (
+    PASSIVE,
+    Layer,
+    LayerScores,
+    Round,
+    Step,
+    main_layer,
+    score_columns,
+)
+from chartmark.core import ChartmarkError, Document, LossReport, Schema
+from chartmark.metrics import Scores, evaluate
 from chartmark.models import Pipeline, teaches
 from chartmark.text import Corpus, covering_distance, relation_distances
 from chartmark.text.compiled import Bools, Ints
 
 
 class Simulation:
-    """One experiment on one corpus. Test notes are only ever scored."""
+    """One experiment on one corpus. Test notes are only ever scored.
+
+    `further` holds the notes of other test sources. Rounds of whole notes are scored on the
+    `validation` notes, if there are any. Synthetic notes take no part, and are counted in `loss`.
+    """
 
     def __init__(
         self,
@@ -28,25 +42,59 @@ class Simulation:
         test: Sequence[Document],
         schema: Schema,
         experiment: Experiment,
+        *,
+        further: Sequence[Sequence[Document]] = (),
+        validation: Sequence[Document] = (),
     ) -> None:
-        self.experiment, self.schema, self.test = experiment, schema, test
+        self.experiment, self.schema, self.loss = experiment, schema, LossReport()
         self.given = experiment.task == "relations"
         if not (schema.entities if experiment.task == "entities" else schema.relations):
             lacking = "entities" if experiment.task == "entities" else "relations"
             raise ChartmarkError(f"The training notes have no {lacking} to learn.")
         paired = experiment.asked_by == "pair"
-        gold = [
-            d
-            for d in train
-            if teaches(d) and (schema.fully_reviewed(d) or (paired and d.judgements))
-        ]
+        # A synthetic note would give away the labels of a note that has not been asked about yet.
+        pool = [d for d in self._real(train) if teaches(d)]
+        gold = [d for d in pool if schema.fully_reviewed(d) or (paired and d.judgements)]
+        self.loss.add(
+            "note left out of the pool: only part of it is confirmed", len(pool) - len(gold)
+        )
         if not gold:
             raise ChartmarkError("No training note is fully annotated, so none can answer.")
-        if not any(d.annotated for d in test):
+        self.tests = [self._real(notes) for notes in (test, *further)]
+        if not any(d.annotated for d in self.tests[0]):
             raise ChartmarkError("No test note is annotated, so there is nothing to score against.")
+        for number, notes in enumerate(self.tests[1:], 2):
+            if not self._scorable(notes):
+                raise ChartmarkError(
+                    f"Test source {number} has nothing to score against: no confirmed note in it "
+                    f"has any of the labels to learn ({', '.join(self._labels)})."
+                )
+        checked = [d for d in self._real(validation) if d.reviewed or d.judgements]
+        self.validation = checked if self._scorable(checked) else []
         self.gold = Corpus(gold, experiment.language)
-        self._inputs = Corpus(test if self.given else (d.bare() for d in test), experiment.language)
+        self._inputs = [self._input(notes) for notes in self.tests]
+        self._validation_input = self._input(self.validation) if self.validation else None
         self._distance = covering_distance(relation_distances(self.gold))
+
+    def _real(self, notes: Sequence[Document]) -> list[Document]:
+        real = [note for note in notes if not note.synthetic]
+        self.loss.add("synthetic note left out: only real notes are used", len(notes) - len(real))
+        return real
+
+    @property
+    def _labels(self) -> Sequence[str]:
+        linked = self.experiment.task != "entities"
+        return self.schema.relation_labels if linked else self.schema.entity_labels
+
+    def _scorable(self, notes: Sequence[Document]) -> bool:
+        linked, labels = self.experiment.task != "entities", set(self._labels)
+        checked = (note for note in notes if note.reviewed or note.judgements)
+        return any(
+            a.label in labels for d in checked for a in (d.relations if linked else d.entities)
+        )
+
+    def _input(self, notes: Sequence[Document]) -> Corpus:
+        return Corpus(notes if self.given else (d.bare() for d in notes), self.experiment.language)
 
     @property
     def steps_per_run(self) -> int:
@@ -77,6 +125,7 @@ class Simulation:
         pipeline = self._pipeline(model, seed)
         learner, oracle, pool = self._learner(pipeline)
         spent, answerable = np.zeros(4, np.int64), self._answerable(pipeline)
+        f1s: list[float] = []
         for step in range(1, self.steps_per_run + 1):
             count = max(1, round(step * self.experiment.step * pool[0]) - spent[0])
             # Every strategy starts from the same random examples, so that runs pair up by seed.
@@ -86,13 +135,34 @@ class Simulation:
             seconds = time.perf_counter() - started
             if not tasks:
                 return
-            answers = oracle.answer(tasks)
+            answers, effort = oracle.answer(tasks), self._effort(tasks)
+            wanted = wanted_from(answers, pipeline) if learner.unit == "note" else []
+            corrections = corrections_to(wanted, pipeline, fitted=step > 1)
             started = time.perf_counter()
             learner.teach(answers)
             learner.fit()
-            seconds += time.perf_counter() - started
-            spent += self._effort(tasks)
-            yield self._step(model, name, step, pipeline, spent, pool, seconds)
+            training = time.perf_counter() - started
+            spent += effort
+            done = self._step(model, name, step, pipeline, spent, pool, seconds + training)
+            if wanted:
+                words, scores = int(effort[1]), self._validated(pipeline) or done.tests[0]
+                unaided = corrections_to(wanted, pipeline, fitted=False)
+                f1s.append(scores[done.layer].micro.f1)
+                level = levelled_off(f1s, self.experiment.min_gain)
+                record = Round(
+                    notes=len(wanted),
+                    words=words,
+                    counts=label_counts(wanted, pipeline),
+                    corrections=corrections,
+                    expert_seconds=self.experiment.expert_seconds(words, sum(corrections)),
+                    unaided_seconds=self.experiment.expert_seconds(words, sum(unaided)),
+                    training_seconds=training,
+                    scored_on="validation" if self.validation else "test",
+                    scores=scores,
+                    levelled_off=level if self.validation else None,
+                )
+                done = replace(done, round=record)
+            yield done
 
     def _pipeline(self, model: str, seed: int) -> Pipeline:
         recipe = self.experiment.recipe(model)
@@ -124,6 +194,17 @@ class Simulation:
         words = self.gold.tokens.count_words(firsts, lasts)
         return np.array([len(tasks), words.sum(), (lasts - firsts).sum(), (ends - starts).sum()])
 
+    def _scores(self, pipeline: Pipeline, gold: Sequence[Document], inputs: Corpus) -> LayerScores:
+        found = evaluate(gold, pipeline.annotate(inputs, self.given))
+        scores: dict[Layer, Scores] = {} if self.given else {"entities": found.entities}
+        if self.experiment.task != "entities":
+            scores["relations"] = found.relations
+        return scores
+
+    def _validated(self, pipeline: Pipeline) -> LayerScores | None:
+        inputs = self._validation_input
+        return None if inputs is None else self._scores(pipeline, self.validation, inputs)
+
     def _step(
         self,
         model: str,
@@ -134,9 +215,9 @@ class Simulation:
         pool: Ints,
         seconds: float,
     ) -> Step:
-        scores = evaluate(self.test, pipeline.annotate(self._inputs, self.given))
-        linked = self.experiment.task != "entities"
-        main = scores.relations if linked else scores.entities
+        sources = zip(self.tests, self._inputs, strict=True)
+        tests = tuple(self._scores(pipeline, gold, inputs) for gold, inputs in sources)
+        scores: dict[str, Any] = score_columns(tests[0])
         share, _, tar, car = (spent / pool).tolist()
         return Step(
             model=model,
@@ -148,14 +229,9 @@ class Simulation:
             words=int(spent[1]),
             tar=tar,
             car=car,
-            precision=main.micro.precision,
-            recall=main.micro.recall,
-            f1=main.micro.f1,
             seconds=seconds,
-            layer="relations" if linked else "entities",
+            layer=main_layer(tests[0]),
             unit=self.experiment.asked_by,
-            entity_f1=None if self.given else scores.entities.micro.f1,
-            relation_f1=scores.relations.micro.f1 if linked else None,
-            detection_f1=scores.relations.detection.f1 if linked else None,
-            macro_f1=main.macro.f1,
+            tests=tests,
+            **scores,
         )

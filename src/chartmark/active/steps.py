@@ -1,17 +1,43 @@
 """The record of a simulation: one row for each step of each run."""
 
 import csv
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import Final, Literal
+
+from chartmark.active.corrections import Corrections
+from chartmark.metrics import RelationScores, Scores
 
 PASSIVE: Final = "passive"
 """The strategy of a row whose model was trained on all of the data."""
 
 Layer = Literal["entities", "relations"]
 Unit = Literal["pair", "passage", "note"]
+LayerScores = Mapping[Layer, Scores]
+"""A model's scores on some notes, for each layer that it learns."""
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """What one step of whole notes added, what that took, and the scores after it."""
+
+    notes: int
+    words: int
+    counts: Mapping[Layer, Mapping[str, int]]
+    """The entities and relations added, by label."""
+    corrections: Corrections
+    """To the suggestions of the round before."""
+    expert_seconds: float
+    """An estimate, from the words and the corrections."""
+    unaided_seconds: float
+    """The same estimate with no suggestions."""
+    training_seconds: float = field(compare=False)
+    scored_on: Literal["validation", "test"]
+    scores: LayerScores
+    levelled_off: bool | None
+    """Whether the rule to stop is met. None on test notes, which may decide nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +47,7 @@ class Step:
     `examples` counts labelled units and `words` the words read. `share`, `tar` and `car` are the
     fractions of the pool's examples, tokens and characters labelled. Precision, recall and `f1`
     are micro scores of `layer`. `seconds` is this step's selecting plus retraining.
+    They are for the first test source, and `tests` has the full scores on each source.
     """
 
     model: str
@@ -42,12 +69,50 @@ class Step:
     relation_f1: float | None = None
     detection_f1: float | None = None
     macro_f1: float | None = None
+    tests: tuple[LayerScores, ...] = field(default=(), repr=False, hash=False)
+    round: Round | None = field(default=None, repr=False, hash=False)
+
+
+def main_layer(scores: LayerScores) -> Layer:
+    return "relations" if "relations" in scores else "entities"
+
+
+def score_columns(scores: LayerScores) -> dict[str, float | None]:
+    """The fields of a step that are scores."""
+    main, entities = scores[main_layer(scores)], scores.get("entities")
+    linked = main if isinstance(main, RelationScores) else None
+    return {
+        "precision": main.micro.precision,
+        "recall": main.micro.recall,
+        "f1": main.micro.f1,
+        "entity_f1": entities.micro.f1 if entities else None,
+        "relation_f1": linked.micro.f1 if linked else None,
+        "detection_f1": linked.detection.f1 if linked else None,
+        "macro_f1": main.macro.f1,
+    }
 
 
 def write_steps(steps: Iterable[Step], path: str | PathLike[str]) -> None:
-    """Write a CSV file with a column for each field. A score that does not apply is left empty."""
+    """Write a CSV file with a column for each figure. A score that does not apply is left empty.
+
+    The scores on later test sources follow, as `test2_f1` and so on.
+    """
+    names = [column.name for column in fields(Step) if column.name not in ("tests", "round")]
+    rows = [
+        {name: getattr(step, name) for name in names}
+        | {
+            f"test{number}_{name}": value
+            for number, scores in enumerate(step.tests[1:], 2)
+            for name, value in score_columns(scores).items()
+        }
+        for step in steps
+    ]
+    write_rows(rows, path)
+
+
+def write_rows(rows: Sequence[Mapping[str, object]], path: str | PathLike[str]) -> None:
     with Path(path).open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(field.name for field in fields(Step))
-        for step in steps:
-            writer.writerow(round(x, 6) if isinstance(x, float) else x for x in astuple(step))
+        writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
+        writer.writeheader()
+        for row in rows:
+            writer.writerow({k: round(x, 6) if isinstance(x, float) else x for k, x in row.items()})

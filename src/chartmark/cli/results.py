@@ -46,7 +46,8 @@ def show_evaluation(evaluation: "Evaluation") -> None:
             )
 
 
-def show_simulation(steps: Sequence["Step"]) -> None:
+def show_simulation(steps: Sequence["Step"], sources: Sequence[str]) -> None:
+    from chartmark.active.report.tables import source_scores
     from chartmark.active.summary import summarise
 
     show_table(
@@ -64,6 +65,13 @@ def show_simulation(steps: Sequence["Step"]) -> None:
             for row in summarise(steps)
         ],
     )
+    rows = []
+    for model in dict.fromkeys(step.model for step in steps) if sources[1:] else ():
+        scores = source_scores(step for step in steps if step.model == model)
+        for strategy in scores[0]:
+            f1s = (source[strategy][steps[0].layer].micro for source in scores)
+            rows.append((strategy, model, *f1s))
+    show_table(("Strategy", "Model", *(f"F1 on {name}" for name in sources)), rows)
 
 
 def _need(need: "Need | None") -> str:

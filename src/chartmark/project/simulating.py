@@ -1,13 +1,24 @@
 """`simulate`: an active-learning experiment on a gold corpus, with its report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from chartmark.active.experiment import Experiment
 from chartmark.active.report import write_report
+from chartmark.active.rounds import write_rounds
 from chartmark.active.simulation import Simulation
 from chartmark.active.steps import Step, write_steps
-from chartmark.core import ChartmarkError, LossReport, Progress, infer_schema, silent
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    LossReport,
+    Progress,
+    UsageError,
+    infer_schema,
+    silent,
+)
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.formats.destination import publish, staging
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
@@ -22,7 +33,7 @@ class Simulated:
 
 def simulate(
     train: StrPath,
-    test: StrPath,
+    test: StrPath | Sequence[StrPath],
     out: StrPath,
     experiment: Experiment,
     *,
@@ -31,38 +42,85 @@ def simulate(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Simulated:
-    """Run the experiment, and write `steps.csv` and `report.html` in the folder `out`."""
+    """Run the experiment, and write `steps.csv` and `report.html` in the folder `out`.
+
+    With several `test` sources, the curves are those of the first. Where whole notes are asked,
+    it writes `rounds.csv` too.
+    """
     folder, loss = Path(out), LossReport()
+    sources = [test] if isinstance(test, str | PathLike) else list(test)
+    if not sources:
+        raise UsageError("Name at least one source of test notes.")
     check_destination(folder, folder=True, overwrite=overwrite)
     pool = teaching_notes(train, reading, loss, progress)
-    scored = list(read(test, reading, loss=loss, progress=progress))
+    tests = [_test_notes(source, pool, reading, loss, progress) for source in sources]
+    in_rounds = experiment.asked_by == "note"
+    validation = _validation_notes(train, tests, reading, loss) if in_rounds else []
+    known = declared(train, schema)[0] or infer_schema(pool)
+    simulation = Simulation(
+        pool, tests[0], known, experiment, further=tests[1:], validation=validation
+    )
+    loss.counts += simulation.loss.counts
+    steps = []
+    for step in simulation.run():
+        steps.append(step)
+        progress("Simulating", len(steps), simulation.total_steps)
+    names = [Path(source).name for source in sources]
+    facts = _facts(Path(train).name, names, simulation)
+    with staging(folder) as stage:
+        write_steps(steps, stage / "steps.csv")
+        write_report(steps, stage / "report.html", facts, sources=names, experiment=experiment)
+        if in_rounds:
+            write_rounds(steps, stage / "rounds.csv")
+        stale = [] if in_rounds else [folder / "rounds.csv"]
+        publish([(path, folder / path.name) for path in sorted(stage.iterdir())], stale, stage)
+    return Simulated(steps, loss)
+
+
+def _test_notes(
+    source: StrPath,
+    pool: Sequence[Document],
+    reading: ReadOptions | None,
+    loss: LossReport,
+    progress: Progress,
+) -> list[Document]:
+    scored = list(read(source, reading, loss=loss, progress=progress))
     # One source may hold every split, and be named twice.
     scored = [note for note in scored if note.split == "test"] or scored
     taught = {(note.id, note.text) for note in pool}
     if shared := [note.id for note in scored if (note.id, note.text) in taught]:
         raise ChartmarkError(
-            f"{len(shared):,} test notes, such as {shared[0]!r}, are also training notes, "
-            "so their scores would mean nothing. Give --test notes of its own."
+            f"{len(shared):,} test notes in {source}, such as {shared[0]!r}, are also training "
+            "notes, so their scores would mean nothing. Give --test notes of its own."
         )
-    known = declared(train, schema)[0] or infer_schema(pool)
-    simulation = Simulation(pool, scored, known, experiment)
-    partial = len(pool) - len(simulation.gold.documents)
-    loss.add("note left out of the pool: only part of it is confirmed", partial)
-    steps = []
-    for step in simulation.run():
-        steps.append(step)
-        progress("Simulating", len(steps), simulation.total_steps)
-    facts = {
-        "Training notes": f"{Path(train).name} ({len(simulation.gold.documents):,})",
-        "Test notes": f"{Path(test).name} ({len(scored):,})",
+    return scored
+
+
+def _validation_notes(
+    train: StrPath,
+    tests: Sequence[Sequence[Document]],
+    reading: ReadOptions | None,
+    loss: LossReport,
+) -> list[Document]:
+    """Those of the training source, less any test notes: the rule to stop must not see them."""
+    tested = {(note.id, note.text) for notes in tests for note in notes}
+    found = [note for note in read(train, reading) if note.split == "validation"]
+    kept = [note for note in found if (note.id, note.text) not in tested]
+    loss.add("validation note used only as a test note: --test has it too", len(found) - len(kept))
+    return kept
+
+
+def _facts(train: str, tests: Sequence[str], simulation: Simulation) -> dict[str, str]:
+    experiment = simulation.experiment
+    facts = {"Training notes": f"{train} ({len(simulation.gold.documents):,})"}
+    if simulation.validation:
+        facts["Validation notes"] = f"{train} ({len(simulation.validation):,})"
+    for number, (name, notes) in enumerate(zip(tests, simulation.tests, strict=True), 1):
+        facts[f"Test notes {number}" if tests[1:] else "Test notes"] = f"{name} ({len(notes):,})"
+    return facts | {
         "Task": f"{experiment.task}, asked by {experiment.asked_by}",
         "Schedule": f"{experiment.step:.1%} of the pool a step, up to {experiment.until:.0%}",
         "Seeds": f"{experiment.seeds}, from {experiment.seed}",
         "Language": experiment.language,
         "Options": ", ".join(f"{k}={v}" for k, v in experiment.settings.items()) or "defaults",
     }
-    with staging(folder) as stage:
-        write_steps(steps, stage / "steps.csv")
-        write_report(steps, stage / "report.html", facts)
-        publish([(stage / name, folder / name) for name in ("steps.csv", "report.html")], [], stage)
-    return Simulated(steps, loss)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from chartmark.core import Document, Schema, merge_spans
-from chartmark.store import history, items
+from chartmark.store import history, items, rounds
 from chartmark.store.database import Connection
 from chartmark.store.notes import Note
 
@@ -28,37 +28,49 @@ def save(
     removed = [item for item in before if item not in after]
     added = [item for item in after if item not in before]
     changed = [item for item in after if before.get(item) != after[item]]
-    # A renamed annotation is still the work of whoever made it.
-    authors = _authors(db, number) if action == "rename" else {}
+    teaches = new.split == "train" and any([*map(before.get, removed), *map(after.get, changed)])
+    words, current = _confirmed_words(new), None
+    if teaches and rounds.counts(new) and action != "rename":
+        kind: rounds.Kind = "imported" if action == "import" else "annotated"
+        current = rounds.credit(db, kind, words=words - _confirmed_words(note.document))
+    # A renamed annotation is still the work of whoever made it, and of that round.
+    origins = _origins(db, number) if action == "rename" else {}
 
-    def author_of(item: items.Item) -> str:
-        return authors.get(items.place(item.kind, item.body), author) if authors else author
+    def origin(item: items.Item) -> tuple[str, int | None]:
+        kept = origins.get(items.place(item.kind, item.body)) if origins else None
+        who, when = kept or (author, current)
+        return who, when if item.kind == "entity" and after[item] else None
 
     db.executemany(
         "DELETE FROM annotations WHERE note = ? AND kind = ? AND body = ?",
         [(number, item.kind, item.body) for item in removed],
     )
     db.executemany(
-        "INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET confirmed = excluded.confirmed",
-        [(number, *item, after[item], author_of(item)) for item in changed],
+        "INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET confirmed = excluded.confirmed, round = excluded.round",
+        [(number, *item, after[item], *origin(item)) for item in changed],
     )
-    spans = merge_spans((review.start, review.end) for review in new.reviewed)
-    words = sum(len(new.text[start:end].split()) for start, end in spans)
     db.execute(
         "UPDATE notes SET revision = revision + 1, confirmed_words = ?, complete = ?"
         " WHERE note = ?",
         (words, schema.fully_reviewed(new), number),
     )
-    teaches = new.split == "train" and any([*map(before.get, removed), *map(after.get, changed)])
     detail = {"added": [i[:2] for i in added], "removed": [i[:2] for i in removed]}
     history.record(db, author, action, detail, note=number, teaches=teaches)
     return Note(number, note.revision + 1, new, frozenset(drafts))
 
 
-def _authors(db: Connection, number: int) -> dict[object, str]:
-    rows = db.execute("SELECT kind, body, author FROM annotations WHERE note = ?", (number,))
-    return {items.place(kind, body): author for kind, body, author in rows}
+def _confirmed_words(document: Document) -> int:
+    spans = merge_spans((review.start, review.end) for review in document.reviewed)
+    return sum(len(document.text[start:end].split()) for start, end in spans)
+
+
+def _origins(db: Connection, number: int) -> dict[object, tuple[str, int | None]]:
+    """The author and round of what is in each place. Confirmed work wins over a draft."""
+    query = "SELECT kind, body, author, round FROM annotations WHERE note = ? ORDER BY confirmed"
+    return {
+        items.place(kind, body): (who, n) for kind, body, who, n in db.execute(query, (number,))
+    }
 
 
 def touch(db: Connection, note: Note) -> Note:

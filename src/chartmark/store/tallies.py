@@ -16,7 +16,7 @@ class Round:
     accepted: int
     """Suggestions confirmed unchanged."""
     added: int
-    """Confirmed annotations that were not suggested as they are."""
+    """Corrections that added an annotation or changed one."""
     seconds: float
 
 

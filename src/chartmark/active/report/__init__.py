@@ -1,6 +1,6 @@
 """A simulation's learning curves and tables, as one HTML file that needs nothing else."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from os import PathLike
@@ -8,23 +8,38 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from chartmark.active.experiment import Experiment
 from chartmark.active.report.headline import headline
-from chartmark.active.steps import Step
+from chartmark.active.report.tables import duration, round_tables, source_scores
+from chartmark.active.steps import PASSIVE, Step
 from chartmark.active.summary import BASELINE, LEVELS, MEASURES, summarise
 
 __all__ = ["headline", "write_report"]
 
 
 def write_report(
-    steps: Iterable[Step], path: str | PathLike[str], facts: Mapping[str, str]
+    steps: Iterable[Step],
+    path: str | PathLike[str],
+    facts: Mapping[str, str],
+    *,
+    sources: Sequence[str] = (),
+    experiment: Experiment | None = None,
 ) -> None:
-    """Write the report. `facts` are the run's settings, shown as given."""
+    """Write the report. `facts` are the run's settings, shown as given.
+
+    `sources` names the test sources, and the `experiment` has the rates behind its rounds.
+    """
     # Imported here so that matplotlib loads only when there is a chart to draw.
     from chartmark.active.report.chart import draw_curves, line_styles
 
+    steps = list(steps)
     summaries = summarise(steps)
     styles = line_styles(summary.strategy for summary in summaries)
-    groups = [list(rows) for _, rows in groupby(summaries, attrgetter("model", "layer", "unit"))]
+    panels, key = [], attrgetter("model", "layer", "unit")
+    for kind, group in groupby(summaries, key):
+        rows, own = list(group), [step for step in steps if key(step) == kind]
+        chart = draw_curves(rows, styles)
+        panels.append((rows, headline(rows), chart, source_scores(own), round_tables(own)))
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -32,11 +47,14 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["duration"] = duration
+    environment.globals |= {"baseline": BASELINE, "passive": PASSIVE}
     page = environment.get_template("report.html").render(
-        panels=[(rows, headline(rows), draw_curves(rows, styles)) for rows in groups],
+        panels=panels,
+        sources=sources,
+        experiment=experiment,
         facts=facts,
         levels=LEVELS,
         measures=MEASURES,
-        baseline=BASELINE,
     )
     Path(path).write_text(page, encoding="utf-8", newline="\n")

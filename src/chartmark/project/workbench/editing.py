@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from chartmark.active.corrections import count_corrections, meaning
 from chartmark.core import (
     FALSE,
     TRUE,
@@ -18,7 +19,7 @@ from chartmark.core import (
 )
 from chartmark.core.coverage import Coverage
 from chartmark.project.workbench.sheets import Edit, Sheet, make_sheet, split_markup
-from chartmark.store import Connection, annotations, history, items, notes, settings, tasks
+from chartmark.store import Connection, annotations, history, items, notes, rounds, settings, tasks
 from chartmark.store.notes import Note
 from chartmark.store.tasks import Question, State, StoredTask
 
@@ -67,8 +68,11 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
         event = history.record(db, author, f"task {state}", detail, note=note.number)
         columns |= {"state": state, "finished": event, "author": author}
     if confirming:
-        columns |= _tally(task, new)
-    tasks.update(db, number, add_seconds=edit.seconds if current else 0, **columns)
+        columns |= _tally(task, new, schema)
+    seconds = edit.seconds if current else 0
+    tasks.update(db, number, add_seconds=seconds, **columns)
+    if rounds.counts(stored):
+        rounds.credit_task(db, number, seconds, confirmed=confirming)
     return note.revision
 
 
@@ -141,15 +145,11 @@ def _asks(question: Question | None, *entities: Entity) -> bool:
     return any(e.start < question.end and question.start < e.end for e in entities)
 
 
-def _meaning(entity: Entity) -> object:
-    return entity.key, frozenset(item for item in entity.attributes.items() if item[1] != FALSE)
-
-
 def _pending(shown: Document, work: Document) -> str:
     """The suggestions that still stand, with the entities that their relations need."""
-    taken, linked = set(map(_meaning, work.entities)), {item.key for item in work.relations}
+    taken, linked = set(map(meaning, work.entities)), {item.key for item in work.relations}
     relations = tuple(r for r in shown.relations if r.key not in linked)
-    entities = {e for e in shown.entities if _meaning(e) not in taken}
+    entities = {e for e in shown.entities if meaning(e) not in taken}
     entities |= {end for relation in relations for end in (relation.head, relation.tail)}
     return items.pack(replace(shown, entities=tuple(entities), relations=relations))
 
@@ -170,20 +170,28 @@ def _check(shown: Document, old: Iterable[Entity], known: Schema, schema: Schema
             raise InvalidValueError(f"The schema has no relation label {relation.label!r}.")
 
 
-def _tally(task: StoredTask, final: Document) -> dict[str, object]:
-    """How many suggestions were offered, accepted unchanged, and missing."""
+def _tally(task: StoredTask, final: Document, schema: Schema) -> dict[str, object]:
+    """How many suggestions were offered and accepted unchanged, and the corrections made."""
     question, offered = task.question, items.unpack(final, task.offered)
 
     def keys(document: Document) -> set[object]:
-        found = {_meaning(e) for e in document.entities if _asks(question, e)}
+        found = {meaning(e) for e in document.entities if _asks(question, e)}
         return found | {r.key for r in document.relations if _asks(question, r.head, r.tail)}
+
+    def asked(document: Document) -> Document:
+        pair = question.pair or ()
+        inside = document.map_entities(lambda e: e if e.key in pair or _asks(question, e) else None)
+        return schema.restrict(inside)
 
     # An offer lists the work that was there already without scores.
     earlier = offered.map_entities(lambda entity: entity if entity.score is None else None)
     earlier = replace(earlier, relations=tuple(r for r in earlier.relations if r.score is None))
     suggested, kept = keys(offered) - keys(earlier), keys(final) - keys(earlier)
+    edits = count_corrections(asked(offered), asked(final))
     return {
         "suggested": len(suggested),
         "accepted": len(suggested & kept),
-        "added": len(kept - suggested),
+        "added": edits.added + edits.changed,
+        "deleted": edits.deleted,
+        "changed": edits.changed,
     }

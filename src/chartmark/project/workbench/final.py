@@ -15,7 +15,7 @@ from chartmark.project.workbench.children import Child, Reporter, Tell, spare_co
 from chartmark.project.workbench.recipes import Recipe, settings_for
 from chartmark.project.workbench.runs import Runner, Standing
 from chartmark.project.workbench.sheets import Message
-from chartmark.store import Connection, Store, final_models, history, notes, settings
+from chartmark.store import Connection, Store, final_models, history, notes, settings, terms
 from chartmark.store.settings import Settings
 
 
@@ -26,6 +26,8 @@ class Made(Message):
     seconds: float
     notes: int
     """Those that it learned from."""
+    synthetic: int = 0
+    """Synthetic sentences that it learned from too."""
     size: int
     """Bytes."""
     loss: dict[str, int]
@@ -61,6 +63,8 @@ class FinalTraining(Runner[FinalRun]):
             settings_for(recipe, settings.load(db))
             if not notes.worked_on(db, "train"):
                 raise ChartmarkError("There is nothing to learn from. Confirm some passages first.")
+            if recipe.augment and not terms.counts(db):
+                raise ChartmarkError("Augmentation needs a term list. Add one in Set up.")
         with self._starting("A final model is being trained already. Wait for it, or stop that."):
             arguments = self._store.path, recipe.model_dump_json(), author
             child = Child(train_final, *arguments, threads=spare_cores())
@@ -84,12 +88,13 @@ def train_final(tell: Tell, project: str, wanted: str, author: str) -> None:
             relations=recipe.relations,
             settings=settings_for(recipe, config),
             seed=config.seed,
+            augment=recipe.augment,
             progress=progress,
         )
         progress("Saving the model", 0, None)
         if recipe.relations and not trained.pipeline.relations:
             options = {k: v for k, v in recipe.options.items() if not k.startswith("relations.")}
-            recipe = Recipe(entities=recipe.entities, relations=None, options=options)
+            recipe = recipe.model_copy(update={"relations": None, "options": options})
         with (folder / "model.zip").open("w+b") as archive:
             zip_folder(folder / "model", archive)
             made = Made(
@@ -98,6 +103,7 @@ def train_final(tell: Tell, project: str, wanted: str, author: str) -> None:
                 time=datetime.now(UTC),
                 seconds=round(time.monotonic() - started, 1),
                 notes=trained.documents,
+                synthetic=trained.synthetic,
                 size=archive.tell(),
                 loss=dict(trained.loss.counts.most_common()),
                 event=event,

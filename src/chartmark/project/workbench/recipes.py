@@ -31,6 +31,8 @@ class Recipe(Message):
     relations: str | None = next(iter(RELATION_MODELS))
     options: dict[str, str] = Field(default_factory=dict, max_length=100)
     """As for `train --set`. An encoder is `entities.encoder` or `relations.encoder`."""
+    augment: bool = False
+    """As for `train --augment`, with the project's term lists."""
 
 
 def offers(config: Settings) -> dict[str, list[Offer]]:

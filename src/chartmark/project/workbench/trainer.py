@@ -14,7 +14,8 @@ from chartmark.models import Pipeline
 from chartmark.project.workbench import picking, scarce
 from chartmark.project.workbench.archives import pack_model
 from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
-from chartmark.store import Connection, Store, history, models, notes, settings, tasks
+from chartmark.project.workbench.validating import Validator
+from chartmark.store import Connection, Store, history, models, notes, rounds, settings, tasks
 from chartmark.store.settings import Settings
 from chartmark.text import Corpus
 from chartmark.text.sections import sections
@@ -31,6 +32,7 @@ class Trainer:
 
     def __init__(self, store: Store) -> None:
         self._store, self._terms = store, TermCache()
+        self.validator = Validator(store)
         self._lessons: dict[int, tuple[object, Document | None]] = {}
         self._pipeline: Pipeline | None = None
         self._event, self._compared_words = -1, 0
@@ -49,14 +51,15 @@ class Trainer:
             config, event, self._picked = settings.load(db), history.last_lesson(db), _state(db)
             if not config.schema.entities:
                 return
-            lessons = self.lessons(db, config)
+            lessons, number = self.lessons(db, config), rounds.latest(db)
             terms = self._terms.current(db, config)
             pairs_wanted = config.schema.relations and tasks.any_asked(db, "pair")
         if event != self._event or self._pipeline is None:
             self._pipeline = blank_pipeline(config)
             self._pipeline.use_terms(terms)
-            self._retrain(self._pipeline, lessons, event, config)
+            self._retrain(self._pipeline, lessons, event, number, config)
             self._event = event
+            self.validator.follow(self._pipeline if lessons else None, number)
         # Newer lessons come first, but a steady stream of them must not leave the queue stale.
         if self._put_off < 2 and self.due():
             self._put_off += 1
@@ -67,6 +70,7 @@ class Trainer:
             self._reorder("pair", self._pipeline, lessons, config)
         if config.use_given_model:
             self._compare_with_given(self._pipeline, lessons, config)
+        self.validator.score()
 
     def lessons(self, db: Connection, config: Settings) -> list[Document]:
         """The annotated stretch of each training note."""
@@ -84,7 +88,7 @@ class Trainer:
         return [lesson for _, lesson in self._lessons.values() if lesson]
 
     def _retrain(
-        self, pipeline: Pipeline, lessons: list[Document], event: int, config: Settings
+        self, pipeline: Pipeline, lessons: list[Document], event: int, number: int, config: Settings
     ) -> None:
         if not lessons:
             return
@@ -108,6 +112,7 @@ class Trainer:
                     words=words,
                     seconds=round(seconds, 2),
                 )
+                rounds.add_training(db, number, seconds)
 
     def _reorder(
         self, unit: Unit, pipeline: Pipeline, lessons: list[Document], config: Settings

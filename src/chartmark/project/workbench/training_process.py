@@ -80,4 +80,5 @@ def train_forever(tell: Tell, project: str) -> None:
                 rested = False
             else:
                 rested = True
+                trainer.validator.score()
                 time.sleep(_POLL_SECONDS)

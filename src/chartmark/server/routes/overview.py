@@ -10,8 +10,11 @@ from chartmark.project.status import Status, read_status
 from chartmark.project.workbench.downloads import corpus_file, model_file
 from chartmark.project.workbench.sheets import Message
 from chartmark.server.routes import Bench, Files
+from chartmark.store import notes, rounds
 
 router = APIRouter(tags=["dashboard"])
+
+_ROUND_ROWS = 10
 
 
 class Training(Message):
@@ -21,6 +24,17 @@ class Training(Message):
     """Why training last stopped, if it has since the server started."""
     model: int | None
     """The number of the model that makes suggestions now."""
+
+
+class Rounds(Message):
+    rows: list[rounds.Totals]
+    """Oldest first. Neighbouring rounds share a row once there are more than ten."""
+    minutes: int = rounds.MINUTES
+    """The active time, or the pause, that ends a round."""
+    validation_words: int
+    """Words confirmed in validation notes."""
+    next_to_validate: str | None
+    """The id of a validation note that is not finished."""
 
 
 class CorpusFormat(Message):
@@ -41,6 +55,17 @@ def get_status(bench: Bench) -> Status:
     """Counts of the work done, and model versions."""
     with bench.store.reading() as db:
         return read_status(db)
+
+
+@router.get("/rounds")
+def get_rounds(bench: Bench) -> Rounds:
+    """The work on training notes round by round, with scores on the validation notes."""
+    with bench.store.reading() as db:
+        return Rounds(
+            rows=rounds.totals(db, _ROUND_ROWS),
+            validation_words=notes.confirmed_words(db, "validation"),
+            next_to_validate=rounds.next_to_validate(db),
+        )
 
 
 @router.get("/training")

@@ -1,10 +1,9 @@
 // A chart of the share of suggestions accepted unchanged, as the work goes on.
 
 import { h, svg } from "../shared/dom.js";
-import { count, number } from "../shared/words.js";
+import { count, number, percent } from "../shared/words.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [480, 160, 44, 466, 10, 122];
-const percent = (share) => `${Math.round(100 * share)}%`;
 
 export function acceptance(rounds) {
   let tasks = 0;

@@ -7,6 +7,7 @@ import { inUse } from "../results/final-words.js";
 import { acceptance } from "./acceptance.js";
 import { startExports } from "./exports.js";
 import { failure, training, versions } from "./model.js";
+import { rounds } from "./rounds.js";
 import { labels, setAside, totals } from "./work.js";
 
 const REFRESH_MS = 3000;
@@ -21,13 +22,14 @@ function show(id, draw, ...data) {
 }
 
 async function refresh() {
-  const [status, process, project, final] = await Promise.all(
-    ["/status", "/training", "/project", "/final-model"].map((path) => api("GET", path)),
+  const [status, process, project, final, work] = await Promise.all(
+    ["/status", "/training", "/project", "/final-model", "/rounds"].map((path) => api("GET", path)),
   );
   byId("trouble").replaceChildren();
   show("totals", totals, status);
   show("labels", labels, project.labels, status.entities, status.relations);
   show("acceptance", acceptance, status.acceptance);
+  show("rounds", rounds, work, project.labels);
   show("failure", failure, process);
   show("training", training, process.state, project.given_model);
   show("versions", versions, status.models, process.model);

@@ -3,15 +3,9 @@
 import { FEW, bar, shortage, swatch } from "../shared/counts.js";
 import { h } from "../shared/dom.js";
 import { completeSchema } from "../shared/labels.js";
-import { count, number } from "../shared/words.js";
+import { count, duration, number } from "../shared/words.js";
 
 const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
-
-function duration(seconds) {
-  const minutes = Math.round(seconds / 60);
-  if (seconds < 60) return `${Math.round(seconds)} s`;
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 export function totals(status) {
   const kinds = (counts) => count(Object.keys(counts).length, "label");

@@ -1,0 +1,72 @@
+"""Scoring the live model on the validation notes, for the table of rounds."""
+
+import time
+
+from chartmark.core import Document
+from chartmark.metrics import evaluate
+from chartmark.models import Pipeline
+from chartmark.store import Connection, Store, history, notes, rounds, settings
+from chartmark.store.settings import Settings
+from chartmark.text import Corpus
+
+VALIDATION_WORDS = 50_000
+"""About this much is scored, taking the notes in the order of import."""
+_REST = 20
+"""After scoring, wait this many times as long, so that it hardly slows the loop."""
+
+
+class Validator:
+    """Keeps the score of the newest model's round up to date. Test notes are never read."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._pipeline: Pipeline | None = None
+        self._round, self._rested = 0, 0.0
+        self._seen: int | None = None
+        """The last event when the model in hand was last looked at."""
+        self._key: object = None
+        self._gold = Corpus([])
+
+    def follow(self, pipeline: Pipeline | None, number: int) -> None:
+        """Take the model of this round, first giving any earlier round its last score."""
+        if number != self._round:
+            self.score(hurry=True)
+        self._pipeline, self._round, self._seen = pipeline, number, None
+
+    def score(self, *, hurry: bool = False) -> None:
+        """Score the model if it or the validation notes have changed, and it is not too soon."""
+        pipeline, started = self._pipeline, time.monotonic()
+        if not (pipeline and self._round and (hurry or started >= self._rested)):
+            return
+        with self._store.reading() as db:
+            if (event := history.last_event(db)) == self._seen:
+                return
+            config, fresh, self._seen = settings.load(db), self._seen is None, event
+            if pipeline.schema != config.schema or not (self._load(db, config) or fresh):
+                return
+        if not (gold := self._gold.documents):
+            return
+        found = evaluate(gold, pipeline.annotate(self._gold))
+        entities, relations = found.entities.micro, found.relations.micro
+        if entities.support:
+            linked = relations.f1 if relations.support else None
+            score = rounds.Validation(entities.f1, linked, len(gold), entities.support)
+            with self._store.writing() as db:
+                rounds.set_validation(db, self._round, score)
+        self._rested = started + _REST * (time.monotonic() - started)
+
+    def _load(self, db: Connection, config: Settings) -> bool:
+        """Bring the confirmed validation notes up to date, and say whether they changed."""
+        revisions = notes.worked_on(db, "validation")
+        if (key := (revisions, config.schema_revision, config.language)) == self._key:
+            return False
+        gold: list[Document] = []
+        words = 0
+        for number in revisions:
+            note = config.schema.restrict(notes.load(db, number).confirmed)
+            if note.reviewed and not note.synthetic:
+                gold.append(note)
+                if (words := words + len(note.text.split())) >= VALIDATION_WORDS:
+                    break
+        self._key, self._gold = key, Corpus(gold, config.language)
+        return True
