@@ -20,6 +20,7 @@ from .formats import write as write
 from .models import Pipeline as Pipeline
 from .models import Recipe as Recipe
 from .models.search import Search as Search
+from .project.augmenting import augment as augment
 from .project.concept_lists import read_concepts as read_concepts
 from .project.conversion import convert as convert
 from .project.conversion import export as export

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
-from chartmark.core import FALSE, Document, Entity, Relation, Review, Schema
-from chartmark.formats import FORMATS
-from tests.formats.samples import NOTE, corpora, counted, put, round_trip
+from chartmark.core import FALSE, Document, Entity, LossReport, Relation, Review, Schema
+from chartmark.formats import FORMATS, write
+from tests.formats.samples import NOTE, corpora, counted, load, put, round_trip
 
 # A format of pairs holds no whole notes. Its own tests say what it promises instead.
 BOTH_WAYS = [
@@ -126,6 +126,17 @@ def test_labels_unknown_to_a_review_stay_unknown(name, tmp_path):
     review = Review(0, len(NOTE.text), frozenset({"Drug", "Dose"}), frozenset(), frozenset())
     (copy,), _ = round_trip([replace(NOTE, reviewed=(review,))], tmp_path / "out", name)
     assert copy.reviewed == ((review,) if FORMATS[name].holds.entities else ())
+
+
+@pytest.mark.parametrize("name", [name for name in FORMATS if FORMATS[name].holds.writable])
+def test_synthetic_text_keeps_its_mark_or_is_left_out(name, tmp_path):
+    real = replace(NOTE, relations=(Relation("Of", *NOTE.entities),))
+    loss, holds = LossReport(), FORMATS[name].holds
+    count = write([replace(real, id="s", synthetic="n1"), real], tmp_path / "out", name, loss=loss)
+    assert (count, counted(loss, "synthetic")) == ((2, 0) if holds.synthetic else (1, 1))
+    if holds.readable:
+        marks = {note.id: note.synthetic for note in load(tmp_path / "out")[0]}
+        assert marks == ({"n1": None, "s": "n1"} if holds.synthetic else {"n1": None})
 
 
 def test_recognising_imports_no_heavy_library(tmp_path):

@@ -85,3 +85,16 @@ def test_a_line_that_is_no_object_is_refused(line, tmp_path):
 def test_a_long_first_note_is_recognised_without_an_extension(tmp_path):
     note = Document("a", "word " * 10_000)
     assert round_trip([note], tmp_path / "out", "jsonl")[0] == [note]
+
+
+def test_a_field_of_the_users_named_synthetic_is_not_the_mark(tmp_path):
+    put(tmp_path, {"a.jsonl": '{"id": "a", "text": "x", "synthetic": "no", "split": "test"}'})
+    (note,), _ = load(tmp_path)
+    assert (note.synthetic, note.meta) == (None, {"synthetic": "no"})
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_synthetic_text_cannot_be_held_out(tmp_path, split):
+    line = f'{{"id": "a", "text": "x", "synthetic_from": "b", "split": "{split}"}}'
+    with pytest.raises(InputError, match="is synthetic, so it cannot be in the"):
+        load(put(tmp_path, {"a.jsonl": line}))

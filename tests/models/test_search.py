@@ -4,6 +4,7 @@ import pytest
 
 import chartmark
 from chartmark import ChartmarkError, Pipeline, Recipe, Search
+from chartmark.distant import synthesise
 from chartmark.models.search import cross_validate
 from tests.models.notes import SCHEMA, note, notes
 
@@ -46,6 +47,31 @@ def test_no_note_is_scored_by_a_model_that_saw_its_patient():
 
     search(documents, {"threshold": [0.5]}, make=lambda recipe: Watched(SCHEMA, recipe))
     assert sorted(held) == sorted(d.id for d in documents)
+
+
+def test_synthetic_text_stays_with_its_origin_and_is_never_scored():
+    real, folds = list(notes(6)), []
+    given = [replace(d, id=f"s{d.id}", synthetic=d.id) for d in real]
+    given.append(replace(real[0], id="stray", synthetic="elsewhere"))
+
+    class Watched(Pipeline):
+        def fit(self, corpus, progress):
+            self.seen = corpus.documents
+            return super().fit(corpus)
+
+        def pipe(self, documents, **options):
+            folds.append((self.seen, documents))
+            return super().pipe(documents, **options)
+
+    def augment(documents):
+        return synthesise(documents, {"Drug": [f"name{n}" for n in range(20)]}).documents
+
+    wanted, recipe = Search({"entities.epochs": [1]}, 3), Recipe(attributes=None)
+    cross_validate(given + real, recipe, wanted, lambda r: Watched(SCHEMA, r), augment=augment)
+    assert sorted(d.id for _, held in folds for d in held) == [d.id for d in real]
+    for taught, held in folds:
+        assert len(taught) == 4 + 4 + 1 + 20
+        assert {d.synthetic or d.id for d in taught}.isdisjoint(d.id for d in held)
 
 
 def test_without_a_grid_each_model_tries_its_own_less_what_is_set():

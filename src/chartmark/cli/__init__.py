@@ -4,7 +4,16 @@ import sys
 
 import typer
 
-from chartmark.cli import corpus, embedding, extracting, learning, projects, simulating, terms
+from chartmark.cli import (
+    augmenting,
+    corpus,
+    embedding,
+    extracting,
+    learning,
+    projects,
+    simulating,
+    terms,
+)
 from chartmark.core import ChartmarkError, UsageError
 from chartmark.core.collector import collect_rarely
 
@@ -17,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
-for module in (projects, corpus, learning, embedding, simulating, extracting, terms):
+for module in (projects, corpus, learning, augmenting, embedding, simulating, extracting, terms):
     app.add_typer(module.app)
 
 

@@ -99,3 +99,6 @@ def _show_statistics(found: "Statistics") -> None:
         typer.echo(f"{found.candidate_pairs:,} candidate pairs within distance {found.distance}\n")
         rows = [(name, p.count, f"{p.mean_words:.1f}") for name, p in found.pairs.items()]
         output.show_table(("Class", "Pairs", "Mean words"), rows)
+    if found.synthetic:
+        typer.echo(f"Synthetic, and not counted above: {output.notes(found.synthetic)}\n")
+        output.show_table(("Synthetic entity", "Count"), found.synthetic_entities.items())

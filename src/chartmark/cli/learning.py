@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import chartmark
 from chartmark.cli import output
+from chartmark.cli.augmenting import CAP, show_augmentation
 from chartmark.cli.groups import with_options
 from chartmark.cli.parameters import (
     AsJson,
@@ -22,20 +23,13 @@ from chartmark.cli.parameters import (
 )
 from chartmark.cli.reading import reading_options
 from chartmark.cli.results import show_evaluation, show_trials
-from chartmark.cli.terms import (
-    CodeColumn,
-    SynonymsColumn,
-    SynonymSeparator,
-    TermColumn,
-    Terms,
-    TermsEncoding,
-)
+from chartmark.cli.terms import ProjectTerms, Terms, list_options
 
 app = typer.Typer()
 
 
 @app.command()
-@with_options(reading=reading_options)
+@with_options(term_options=list_options, reading=reading_options)
 def train(
     source: Source,
     out: Annotated[Path, Option(help="The model folder to create.")],
@@ -59,21 +53,22 @@ def train(
     language: SourceLanguage = None,
     seed: Seed = 0,
     terms: Terms = None,
-    term_column: TermColumn = None,
-    synonyms_column: SynonymsColumn = None,
-    synonym_separator: SynonymSeparator = None,
-    code_column: CodeColumn = None,
-    terms_encoding: TermsEncoding = "utf-8",
-    project_terms: Annotated[bool, Option(help="Use the term lists that a project keeps.")] = True,
+    project_terms: ProjectTerms = True,
+    augment: Annotated[
+        bool, Option("--augment", help="Also learn from sentences with listed terms swapped in.")
+    ] = False,
+    augment_cap: Annotated[int | None, Option(min=1, help=CAP)] = None,
+    embeddings: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Word embeddings, as `chartmark embed` makes.")
+    ] = None,
     overwrite: Overwrite = False,
     *,
+    term_options: "chartmark.TermOptions",
     reading: "chartmark.ReadOptions",
 ) -> None:
     """Train a model on confirmed annotations and term lists."""
-    from chartmark.distant import TermOptions
     from chartmark.project.term_lists import parse
 
-    columns = (term_column, synonyms_column, code_column)
     values = {
         key: [v.strip() for v in text.split(",")] for key, text in assignments(grid, "--grid")
     }
@@ -91,20 +86,29 @@ def train(
             search=chartmark.Search(values, folds) if search or grid else None,
             seed=seed,
             terms=parse(terms or ()),
-            term_options=TermOptions(*columns, terms_encoding, synonym_separator),
+            term_options=term_options,
             project_terms=project_terms,
+            augment=augment,
+            augment_cap=augment_cap,
+            embeddings=embeddings,
             reading=reading,
             overwrite=overwrite,
             progress=progress,
         )
     show_trials(trained.trials)
-    *others, last = trained.pipeline.layers()
-    layers = f"{', '.join(others)} and {last}" if others else last
+    if trained.augmentation:
+        show_augmentation(trained.augmentation)
     listed = len(trained.pipeline.terms or ())
     sources = [output.notes(trained.documents)] if trained.documents else []
-    sources += [f"{listed:,} term{'s' * (listed != 1)}"] if listed else []
-    typer.echo(f"Learned {layers} from {' and '.join(sources)}. Saved to {out}.")
+    for count, what in ((trained.synthetic, "synthetic sentence"), (listed, "term")):
+        sources += [f"{count:,} {what}{'s' * (count != 1)}"] if count else []
+    layers = _joined(list(trained.pipeline.layers()))
+    typer.echo(f"Learned {layers} from {_joined(sources)}. Saved to {out}.")
     output.show_loss(trained.loss)
+
+
+def _joined(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 @app.command("cues")

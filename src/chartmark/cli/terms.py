@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+import chartmark
 from chartmark.cli import output
 from chartmark.cli.parameters import Project
 from chartmark.core import LossReport, UsageError
@@ -24,6 +25,19 @@ SynonymSeparator = Annotated[
 ]
 CodeColumn = Annotated[str | None, Option(help="Its column of codes, or none.")]
 TermsEncoding = Annotated[str, Option(help="Its text encoding, such as cp1252.")]
+ProjectTerms = Annotated[bool, Option(help="Use the term lists that a project keeps.")]
+
+
+def list_options(
+    term_column: TermColumn = None,
+    synonyms_column: SynonymsColumn = None,
+    synonym_separator: SynonymSeparator = None,
+    code_column: CodeColumn = None,
+    terms_encoding: TermsEncoding = "utf-8",
+) -> "chartmark.TermOptions":
+    """For a command whose --encoding is that of its notes."""
+    columns = (term_column, synonyms_column, code_column)
+    return chartmark.TermOptions(*columns, terms_encoding, synonym_separator)
 
 
 @app.command()

@@ -27,6 +27,7 @@ class Document:
     `sentences` holds boundaries only where the source gave them. `predicted` names the model
     whose output the annotations are; such a note has no reviews and is never trained on.
     `synthetic` marks text that augmentation made, and names the note that it was made from.
+    Such text only teaches: it is never held out, scored or tabulated.
     """
 
     id: str
@@ -61,6 +62,10 @@ class Document:
             return f"has an unknown split; use one of {', '.join(SPLITS)}"
         if self.predicted is not None and (self.reviewed or self.judgements):
             return "is marked both as predicted and as reviewed"
+        if self.synthetic == "":
+            return "is marked as synthetic without the id of the note that it was made from"
+        if self.synthetic and self.held_out:
+            return f"is synthetic, so it cannot be in the {self.split} split"
         if any(review.end > length for review in self.reviewed):
             return f"has a reviewed range past its {length} characters"
         previous = 0
@@ -92,6 +97,10 @@ class Document:
     def annotated(self) -> bool:
         """Whether a person annotated any of it, if only to confirm that it holds nothing."""
         return self.predicted is None and bool(self.reviewed or self.entities)
+
+    @property
+    def held_out(self) -> bool:
+        return self.split in ("validation", "test")
 
     def _repr_html_(self) -> str:
         return as_html(self.text, self.entities, self.relations)

@@ -23,8 +23,11 @@ from chartmark.core.loss import LossReport
 Record = dict[str, Any]
 T = TypeVar("T")
 
+SYNTHETIC: Final = "synthetic_from"
+"""The key of `Document.synthetic`. A user's own "synthetic" is a field like any other."""
+KEYS: Final = frozenset(Document.__dataclass_fields__) - {"synthetic"} | {SYNTHETIC}
+
 _LAYERS: Final = ("entities", "relations", "attributes")
-_KEYS: Final = frozenset(Document.__dataclass_fields__)
 _SPLIT_NAMES: Final = {
     "training": "train",
     "dev": "validation",
@@ -42,6 +45,7 @@ def document_to_record(document: Document) -> Record:
         date=document.date and document.date.isoformat(),
         split=document.split,
         predicted=document.predicted,
+        synthetic_from=document.synthetic,
         meta=dict(document.meta) or None,
         sentences=[list(span) for span in document.sentences] or None,
     )
@@ -106,7 +110,7 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
     loss = loss or LossReport()
     if not isinstance(record, Mapping):
         raise InvalidValueError('A note must be an object with "id" and "text".')
-    if not record.keys() <= _KEYS:
+    if not record.keys() <= KEYS:
         record = {_known_key(key, record): value for key, value in record.items()}
     id_, text = _name(record.get("id"), "id"), _typed(record.get("text"), str, "text")
     entities, by_id = _entities(record, text, loss)
@@ -130,12 +134,13 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
         split=_split(_optional_name(record, "split")),
         predicted=predicted,
         meta=_meta(record, loss),
+        synthetic=_optional_name(record, SYNTHETIC),
     )
 
 
 def _known_key(key: str, record: Mapping[str, Any]) -> str:
     plain = key.strip().lower()
-    return plain if plain in _KEYS and plain not in record else key
+    return plain if plain in KEYS and plain not in record else key
 
 
 def _wrong(key: str, value: object, expected: str) -> InvalidValueError:
@@ -322,7 +327,7 @@ def _split(name: str | None) -> Split | None:
 def _meta(record: Mapping[str, Any], loss: LossReport) -> dict[str, str]:
     meta = {}
     given = {} if record.get("meta") is None else _typed(record["meta"], dict, "meta")
-    extra = [(key, value) for key, value in record.items() if key not in _KEYS]
+    extra = [(key, value) for key, value in record.items() if key not in KEYS]
     for key, value in [*extra, *given.items()]:
         if isinstance(value, list | dict):
             loss.add(f"list or object under the unknown key {key!r} ignored")

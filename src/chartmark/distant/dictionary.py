@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from chartmark.distant.casing import in_capitals, is_sayable
 from chartmark.distant.scanning import build_trie, first_come, range_keys, running_keys, walk
 from chartmark.distant.terms import Term, is_findable
 from chartmark.text import Tokens
@@ -121,16 +122,14 @@ class Dictionary:
 
 def _longest_acronym(texts: list[str]) -> int:
     """Four letters in capitals are an acronym ("AIDS"), unless the whole list is ("PAIN")."""
-    long = [text.isupper() for text in texts if len(text) > 6]
-    return 3 if sum(long) > 0.9 * len(long) else 4
+    return 3 if in_capitals(texts) else 4
 
 
 def _needs_case(text: str) -> bool:
     """Whether a short term could be an ordinary word if folded: "AT", "In", "SAMe"; not "HTN"."""
     if len(text) == 2:
         return text.isalpha() and text[0].isupper()
-    sayable = not (text.isascii() and set(text.lower()).isdisjoint("aeiouy"))
-    return text.isalpha() and sayable and sum(map(str.isupper, text)) > 1
+    return text.isalpha() and is_sayable(text) and sum(map(str.isupper, text)) > 1
 
 
 def _runs_on(tokens: Tokens, finals: Ints) -> Bools:

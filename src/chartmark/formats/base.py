@@ -62,6 +62,11 @@ class Capabilities:
     def needs_sidecar(self) -> bool:
         return not (self.lossless or self.details)
 
+    @property
+    def synthetic(self) -> bool:
+        """Whether a model can be trained from it, which is all that synthetic text is for."""
+        return self.entities and self.readable
+
 
 @dataclass(frozen=True, slots=True)
 class Export:

@@ -24,11 +24,14 @@ _RESPELLED = "label, attribute or code with spaces written with underscores"
 def fit(
     document: Document, holds: Capabilities, schema: Schema | None, loss: LossReport
 ) -> Document | None:
-    """The note as the format will hold it, or None if it would pass for confirmed empty.
+    """The note as the format will hold it, or None if it would pass for what it is not.
 
     The result is unannotated, predicted, or has one review that covers all of it, unless the
     format can tell what is known from what is not.
     """
+    if document.synthetic and not holds.synthetic:
+        loss.add("note left out: it is synthetic, and would pass for a real one")
+        return None
     if holds.lossless or holds.pairs:
         return document
     if not holds.sentences:

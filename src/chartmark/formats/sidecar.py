@@ -6,20 +6,22 @@ Beside a table of pairs, whose rows may be shuffled, it gives the file name that
 """
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final
 
 from chartmark.core import Document, InvalidValueError, Review
-from chartmark.core.records import Record, document_from_record, document_to_record
+from chartmark.core.records import SYNTHETIC, Record, document_from_record, document_to_record
 from chartmark.formats.base import Capabilities, Format
 from chartmark.formats.jsonl import json_lines
 from chartmark.formats.source import BOM, SourceFile
 
 SIDECAR: Final = "chartmark.meta"
 
-_DETAILS: Final = ("patient", "date", "split", "predicted", "meta")
+_DETAILS: Final = ("patient", "date", "split", "predicted", "meta", SYNTHETIC)
+_FIELDS: Final = {SYNTHETIC: "synthetic"}
+"""The field of a document, where its name is not the key's."""
 _LAYERS: Final = ("entities", "relations", "attributes")
 
 
@@ -34,8 +36,7 @@ def checksum(text: str) -> int:
 
 def describe(document: Document, name: str | None, holds: Capabilities) -> Record:
     """What would be lost of a fitted note that reads back with the id `name`."""
-    details = {key: getattr(document, key) for key in _DETAILS}
-    record = document_to_record(Document(document.id, "", **details))
+    record = document_to_record(Document(document.id, "", **_fields(document, _DETAILS)))
     entry: Record = {key: record[key] for key in _DETAILS if key in record}
     if document.id != name:
         entry["id"] = document.id
@@ -46,6 +47,10 @@ def describe(document: Document, name: str | None, holds: Capabilities) -> Recor
     if not holds.symmetry and (labels := {r.label for r in document.relations if r.symmetric}):
         entry["symmetric"] = sorted(labels)
     return entry
+
+
+def _fields(document: Document, keys: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(document, name) for name in (_FIELDS.get(key, key) for key in keys)}
 
 
 class Sidecars:
@@ -107,7 +112,7 @@ def _by_position(documents: Iterator[Document], sidecar: SourceFile) -> Iterator
             line,
             f"Note {entry['position']} of the file beside this was edited, moved or removed",
             "Export again, or delete this file to read the notes without their ids, patients, "
-            "dates, splits and marks of prediction",
+            "dates, splits and marks of predicted and synthetic text",
         )
 
 
@@ -115,7 +120,7 @@ def _restored(document: Document, entry: Record, sidecar: SourceFile, line: int)
     try:
         given = {key: entry[key] for key in ("id", *_DETAILS) if key in entry}
         parsed = document_from_record({"id": document.id, "text": ""} | given)
-        changes: dict[str, Any] = {key: getattr(parsed, key) for key in given}
+        changes = _fields(parsed, given)
         if parsed.predicted is not None:
             changes["reviewed"] = changes["judgements"] = ()
         elif limits := entry.get("complete_for"):

@@ -17,6 +17,7 @@ class Unscored:
     predicted_without_gold: int
     gold_without_review: int
     annotations_outside_reviews: int
+    synthetic_gold: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,7 @@ class Evaluation:
             (left.predicted_without_gold, "Predicted notes with no gold note, not scored"),
             (left.gold_without_review, "Gold notes that nobody has reviewed, not scored"),
             (left.annotations_outside_reviews, "Annotations outside reviewed text, not scored"),
+            (left.synthetic_gold, "Synthetic notes among the gold, not scored"),
         )
         return [f"{what}: {count:,}" for count, what in lines if count]
 
@@ -69,8 +71,11 @@ def evaluate(
     """
     truth = _index_gold(gold)
     guesses, strangers = _index_predicted(predicted, truth)
-    reviewed = [note for note in truth.values() if note.reviewed or note.judgements]
-    _check_overlap(truth, reviewed, guesses, strangers)
+    real = [note for note in truth.values() if not note.synthetic]
+    if truth and not real:
+        raise ChartmarkError("Every gold note is synthetic. Score against real notes.")
+    reviewed = [note for note in real if note.reviewed or note.judgements]
+    _check_overlap(real, reviewed, guesses, strangers)
 
     unordered = set(symmetric)
     for note in chain(truth.values(), guesses.values()):
@@ -99,7 +104,10 @@ def evaluate(
         missing=sum(note.id not in guesses for note in reviewed),
         in_training=sum(note.split == "train" for note in reviewed),
         unscored=Unscored(
-            len(strangers), len(truth) - len(reviewed), sum(note.unreviewed for note in notes)
+            len(strangers),
+            len(real) - len(reviewed),
+            sum(note.unreviewed for note in notes),
+            len(truth) - len(real),
         ),
         notes=notes,
     )
@@ -138,7 +146,7 @@ def _index_predicted(
 
 
 def _check_overlap(
-    truth: Collection[str],
+    truth: Collection[Document],
     reviewed: Collection[Document],
     guesses: Collection[str],
     strangers: Collection[str],

@@ -18,7 +18,7 @@ from chartmark.core import (
     silent,
 )
 from chartmark.core.progress import stage
-from chartmark.distant import Dictionary
+from chartmark.distant import Dictionary, without_leaks
 from chartmark.models.attributes import ATTRIBUTE_MODELS, AttributeModel, Choices
 from chartmark.models.attributes.cues import Cues, bundled_cues
 from chartmark.models.entities import ENTITY_MODELS, EntityModel, Spans
@@ -43,7 +43,11 @@ from chartmark.text.passages import passages
 
 def teaches(document: Document) -> bool:
     """Whether a model may learn from the note: a person annotated it, and it is not held out."""
-    return document.annotated and document.split in (None, "train")
+    return document.annotated and not document.held_out
+
+
+def _part(corpus: Corpus, kept: list[Document]) -> Corpus:
+    return corpus if len(kept) == len(corpus.documents) else Corpus(kept, corpus.language)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,14 +123,20 @@ class Pipeline:
         return other
 
     def fit(self, corpus: Corpus, progress: Progress = silent) -> LossReport:
-        """Learn from the notes that may teach, and count what the models could not express."""
+        """Learn from the notes that may teach, and count what the models could not express.
+
+        Synthetic text teaches entities only. It would skew how far relations seem to reach, and
+        to the other layers it says nothing that its origin does not.
+        """
         loss, self.version = LossReport(), "unsaved"
-        held_out = [d.split not in (None, "train") or d.predicted for d in corpus.documents]
-        if any(held_out):
+        corpus = _part(corpus, without_leaks(corpus.documents, loss))
+        if any(d.held_out or d.predicted for d in corpus.documents):
             corpus = corpus.with_documents(d if teaches(d) else d.bare() for d in corpus.documents)
         if self.entities:
             with stage("Learning entities", progress):
                 self.entities.fit(corpus, loss)
+        if self.attributes or self.relations:
+            corpus = _part(corpus, [d for d in corpus.documents if not d.synthetic])
         if self.attributes:
             progress("Learning attributes", 0, None)
             self.attributes.fit(corpus, self.choices.known(corpus, loss))

@@ -13,9 +13,14 @@ from chartmark.models.pipeline import Pipeline
 from chartmark.models.recipe import OPTION_FIELDS, Recipe, option_keys, option_kinds
 from chartmark.options import Grid, Settings, route
 from chartmark.text import Corpus
-from chartmark.text.compiled import Ints
+from chartmark.text.compiled import Bools, Ints
 
 MOST_TRIALS: Final = 1000
+
+Augmenter = Callable[[Sequence[Document]], Sequence[Document]]
+"""Makes synthetic text from the training notes among some notes."""
+_Fold = tuple[list[Document], list[Document]]
+"""The notes to learn from, and those to score."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,11 @@ def cross_validate(
     search: Search,
     make: Callable[[Recipe], Pipeline],
     progress: Progress = silent,
+    augment: Augmenter | None = None,
 ) -> tuple[Recipe, list[Trial]]:
     """The recipe with the best options, and every trial. Each layer is searched by itself, and
-    relations and attributes are scored on the annotated entities.
+    relations and attributes are scored on the annotated entities. Synthetic text is never scored,
+    and `augment` makes each fold its own.
     """
     plans = {layer: _choices(grid) for layer, grid in _grids(recipe, search.grid) if grid}
     if not plans:
@@ -61,13 +68,15 @@ def cross_validate(
     for layer, choices in plans.items():
         for options in choices:
             make(_alone(recipe, layer, options))  # A bad value is refused before hours are spent.
-    folds, trials = _folds(notes, search.folds, recipe.seed), []
+    places, trials = _places(notes, search.folds, recipe.seed), []
+    augment = augment if "entities" in plans else None
+    folds = [_fold(notes, places == place, augment) for place in range(search.folds)]
     for layer, choices in plans.items():
         scores = []
         for number, options in enumerate(choices, 1):
             pipeline = make(_alone(recipe, layer, options))
             task = f"Searching {layer}: choice {number} of {len(choices)}"
-            predicted = _out_of_fold(pipeline, notes, folds, task, progress)
+            predicted = _out_of_fold(pipeline, folds, task, progress)
             scores.append(getattr(evaluate(notes, predicted), layer).micro.f1)
         best = int(np.argmax(scores))
         trials += [Trial(layer, choices[n], f1, n == best) for n, f1 in enumerate(scores)]
@@ -75,15 +84,21 @@ def cross_validate(
     return recipe, trials
 
 
+def _fold(notes: Sequence[Document], own: Bools, augment: Augmenter | None) -> _Fold:
+    taught = list(compress(notes, ~own))
+    held = [note for note in compress(notes, own) if not note.synthetic]
+    if augment:
+        taught += augment([*taught, *(replace(note, split="validation") for note in held)])
+    return taught, held
+
+
 def _out_of_fold(
-    pipeline: Pipeline, notes: Sequence[Document], folds: Ints, task: str, progress: Progress
+    pipeline: Pipeline, folds: Sequence[_Fold], task: str, progress: Progress
 ) -> Iterator[Document]:
-    count = int(folds.max()) + 1
-    for fold in range(count):
-        taught, held = (list(compress(notes, own)) for own in (folds != fold, folds == fold))
+    for fold, (taught, held) in enumerate(folds):
 
         def report(_: str, done: int, total: int | None, fold: int = fold) -> None:
-            progress(f"{task}, fold {fold + 1} of {count}", done, total)
+            progress(f"{task}, fold {fold + 1} of {len(folds)}", done, total)
 
         pipeline.fit(Corpus(taught, pipeline.recipe.language), report)
         yield from pipeline.pipe(held, given_entities=pipeline.entities is None)
@@ -115,13 +130,18 @@ def _alone(recipe: Recipe, layer: str, options: Settings) -> Recipe:
     return replace(_with(recipe, layer, options), **others)
 
 
-def _folds(notes: Sequence[Document], count: int, seed: int) -> Ints:
-    """A fold for each note. One patient's notes resemble each other, so they share a fold."""
-    owners: dict[str | int, int] = {}
-    owner = [owners.setdefault(note.patient or n, len(owners)) for n, note in enumerate(notes)]
+def _places(notes: Sequence[Document], count: int, seed: int) -> Ints:
+    """A fold for each note. One patient's notes resemble each other, so they share a fold.
+
+    Synthetic text lies with its origin or its patient, and in no fold (-1) if neither is here.
+    """
+    real = {note.id: note.patient or n for n, note in enumerate(notes) if not note.synthetic}
+    owners = dict.fromkeys(real.values())
     if len(owners) < count:
         raise ChartmarkError(
             f"{count} folds need as many annotated notes, each of another patient, "
             f"and there are {len(owners)}. Lower --folds, or leave out --search."
         )
-    return np.random.default_rng(seed).permutation(len(owners))[owner] % count
+    drawn = np.random.default_rng(seed).permutation(len(owners)) % count
+    folds: dict[object, int] = dict(zip(owners, drawn.tolist(), strict=True))
+    return np.array([folds.get(real.get(n.synthetic or n.id, n.patient), -1) for n in notes])

@@ -1,10 +1,12 @@
 """`convert`: notes and annotations from one format to another."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from chartmark import formats
-from chartmark.core import LossReport, Progress, infer_schema, silent
+from chartmark.core import Document, LossReport, Progress, Schema, infer_schema, silent
 from chartmark.formats import ReadOptions, WriteOptions
 from chartmark.formats.writing import check_options
 from chartmark.project.exportable import cut_down, exportable_schema
@@ -32,22 +34,49 @@ def convert(
     progress: Progress = silent,
 ) -> Written:
     """Write the notes of `source` to `dest` in the format named by `to`."""
-    target, loss = formats.FORMATS[to], LossReport()
-    formats.check_destination(
-        Path(dest), folder=target.folder, overwrite=overwrite, source=Path(source)
-    )
-    check_options(Path(dest), to, writing)
-    known, _ = declared(source, schema)
     # A project without notes is exported as it stands; a file without any is a mistake.
-    reader = read if is_project(Path(source)) else read_some
-    documents = reader(source, reading, loss=loss, progress=progress)
+    reader = partial(read if is_project(Path(source)) else read_some, source, reading)
+    check_export(source, dest, to, writing, overwrite)
+    return write_notes(
+        lambda loss: reader(loss=loss, progress=progress),
+        source,
+        dest,
+        to,
+        known=declared(source, schema)[0],
+        writing=writing,
+        overwrite=overwrite,
+    )
+
+
+def check_export(
+    source: StrPath, dest: StrPath, to: str, writing: WriteOptions | None, overwrite: bool
+) -> None:
+    """Refuse, before any work is done, what `write_notes` could not write."""
+    folder = formats.FORMATS[to].folder
+    formats.check_destination(Path(dest), folder=folder, overwrite=overwrite, source=Path(source))
+    check_options(Path(dest), to, writing)
+
+
+def write_notes(
+    notes: Callable[[LossReport], Iterable[Document]],
+    source: StrPath,
+    dest: StrPath,
+    to: str,
+    *,
+    known: Schema | None,
+    writing: WriteOptions | None,
+    overwrite: bool,
+) -> Written:
+    """Write notes that come from `source`. Each call of `notes` gives them from the first."""
+    target, loss = formats.FORMATS[to], LossReport()
+    documents = notes(loss)
     whole_notes_only = target.holds.entities and not (target.holds.lossless or target.holds.pairs)
     if whole_notes_only and known and is_project(Path(source)):
         known = exportable_schema(Path(source), known, loss)
         documents = (cut_down(note, known, target.holds, loss) for note in documents)
     elif whole_notes_only and known is None:
         # Only the whole source shows which labels a note must cover to count as fully reviewed.
-        known = infer_schema(read(source, reading, progress=progress))
+        known = infer_schema(notes(LossReport()))
     count = formats.write(
         documents,
         Path(dest),

@@ -52,7 +52,8 @@ def extract(
         raise UsageError("--update keeps the earlier result and --overwrite replaces it. Give one.")
     check_options(Path(out), to, writing, update=update)
     pipeline = load(model)
-    if given_entities and not any(map(has_given, read_some(source, reading, on_failure=_ignore))):
+    notes = partial(read_some, source, reading, synthetic=False)
+    if given_entities and not any(map(has_given, notes(on_failure=_ignore))):
         raise ChartmarkError(f"{source} has no entities to keep. Leave out --given-entities.")
     confirmed = piecewise and is_project(Path(source))
     job = Job(Path(model).resolve(), pipeline.version, to, given_entities, confirmed)
@@ -67,7 +68,7 @@ def extract(
     return run(
         job,
         runner,
-        lambda loss, on_failure: read_some(source, reading, loss=loss, on_failure=on_failure),
+        lambda loss, on_failure: notes(loss=loss, on_failure=on_failure),
         Path(source),
         target,
         update=update,

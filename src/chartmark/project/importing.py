@@ -56,22 +56,23 @@ def import_notes(
     """Add the notes of `source`, with its annotations as confirmed work or as suggestions.
 
     The whole source is checked before anything is written. If writing is interrupted, every note
-    is either whole or absent, and the same import again adds the rest.
+    is either whole or absent, and the same import again adds the rest. Synthetic notes are left
+    out, because the notes that they were made from could land in any split.
     """
     check_settings(test_share=test_share or 0)
     author, result = author or local_user(), Imported()
     with Store(Path(project)) as store:
         with store.reading() as db:
             given: dict[str, Split] = {}
-            incoming = counted(read_some(source, reading), "Checking", progress)
+            incoming = counted(read_some(source, reading, synthetic=False), "Checking", progress)
             found = infer_schema(_checked(db, incoming, given))
         with store.writing() as db:
             result.new_labels = extend_schema(db, found, author)
             config = settings.load(db)
         if test_share is not None:
             config = replace(config, test_share=test_share)
-        incoming = counted(read(source, reading, loss=result.loss), "Importing", progress)
-        for batch in _batches(incoming):
+        incoming = read(source, reading, loss=result.loss, synthetic=False)
+        for batch in _batches(counted(incoming, "Importing", progress)):
             with store.writing() as db:
                 for document in batch:
                     note = _note(db, document, given, config, result)

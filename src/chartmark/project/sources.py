@@ -22,10 +22,12 @@ def read(
     loss: LossReport | None = None,
     progress: Progress = silent,
     on_failure: Callable[[InputError], None] | None = None,
+    synthetic: bool = True,
 ) -> Iterator[Document]:
     """Stream the notes of a project, or of a file, a folder or a zip in any supported format.
 
     A note that cannot be read raises, unless there is an `on_failure` to be told of it.
+    Without `synthetic`, text that augmentation made is left out and counted.
     """
     path, loss = Path(source), loss or LossReport()
     found = (
@@ -33,7 +35,15 @@ def read(
         if is_project(path)
         else formats.read(path, reading or ReadOptions(), loss, on_failure=on_failure)
     )
-    return counted(found, "Reading", progress)
+    return counted(found if synthetic else _real(found, loss), "Reading", progress)
+
+
+def _real(documents: Iterable[Document], loss: LossReport) -> Iterator[Document]:
+    for document in documents:
+        if document.synthetic:
+            loss.add("synthetic note left out: it only serves training, as in train --augment")
+        else:
+            yield document
 
 
 def read_some(
@@ -43,10 +53,13 @@ def read_some(
     loss: LossReport | None = None,
     progress: Progress = silent,
     on_failure: Callable[[InputError], None] | None = None,
+    synthetic: bool = True,
 ) -> Iterator[Document]:
     """Like `read`, but a source with no notes raises, so that it cannot pass for a success."""
     loss = loss or LossReport()
-    found = read(source, reading, loss=loss, progress=progress, on_failure=on_failure)
+    found = read(
+        source, reading, loss=loss, progress=progress, on_failure=on_failure, synthetic=synthetic
+    )
     if (first := next(found, None)) is None:
         left_out = f" ({'; '.join(loss.lines())})" if loss.counts else ""
         raise InputError(source, None, f"It holds no notes{left_out}", "Nothing was changed")

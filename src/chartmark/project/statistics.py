@@ -1,13 +1,13 @@
 """`stats`: what a corpus holds."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from chartmark.core import FALSE, TRUE, LossReport, Progress, Schema, infer_schema, silent
+from chartmark.core import FALSE, TRUE, Document, LossReport, Progress, Schema, infer_schema, silent
 from chartmark.formats import ReadOptions
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
 from chartmark.text import (
@@ -48,6 +48,9 @@ class Statistics:
     candidate_pairs: int = 0
     pairs: dict[str, PairCount] = field(default_factory=dict)
     dropped: dict[str, int] = field(default_factory=dict)
+    synthetic: int = 0
+    """Synthetic notes. They and their entities are in none of the counts above."""
+    synthetic_entities: dict[str, int] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -66,8 +69,17 @@ def stats(
     found, loss = Statistics(), LossReport()
     given, language = declared(source, schema, language)
     entities, attributes, relations = Counter[str](), Counter[str](), Counter[str]()
-    distances, with_entities = Counter[int](), []
-    for batch in batches(read(source, reading, loss=loss, progress=progress)):
+    distances, with_entities, synthetic = Counter[int](), [], Counter[str]()
+
+    def real() -> Iterator[Document]:
+        for note in read(source, reading, loss=loss, progress=progress):
+            if note.synthetic:
+                found.synthetic += 1
+                synthetic.update(entity.label for entity in note.entities)
+            else:
+                yield note
+
+    for batch in batches(real()):
         corpus = Corpus(batch, language)
         found.documents += len(batch)
         found.sentences += len(corpus.sentences) - 1
@@ -87,8 +99,8 @@ def stats(
             )
             if note.entities and note.annotated:
                 with_entities.append(note)
-    found.entities, found.attributes, found.relations = (
-        dict(counts.most_common()) for counts in (entities, attributes, relations)
+    found.entities, found.attributes, found.relations, found.synthetic_entities = (
+        dict(counts.most_common()) for counts in (entities, attributes, relations, synthetic)
     )
     found.relations_by_distance = dict(sorted(distances.items()))
     found.distance = covering_distance(distances) if distance is None else distance

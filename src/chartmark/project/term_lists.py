@@ -5,7 +5,7 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from chartmark.core import LossReport, UsageError, unknown_name
+from chartmark.core import InputError, LossReport, Schema, UsageError, unknown_name
 from chartmark.distant import Term, TermOptions, read_terms
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
@@ -48,6 +48,31 @@ def stored(source: StrPath) -> dict[str, list[Term]]:
         return {}
     with Store(Path(source)) as store, store.reading() as db:
         return {label: list(map(Term._make, terms.of(db, label))) for label in terms.counts(db)}
+
+
+def gathered(
+    source: StrPath,
+    schema: Schema | None,
+    files: TermFiles | None,
+    options: TermOptions | None,
+    loss: LossReport,
+    *,
+    project_terms: bool,
+) -> dict[str, Iterable[Term]]:
+    """The lists of a command that reads notes too: the files, over those that a project keeps."""
+    kept = stored(source) if project_terms else {}
+    labels = schema.entity_labels if schema else ()
+    given = {label: _beside_notes(each) for label, each in read(files or {}, options, loss).items()}
+    return {**{label: kept[label] for label in labels if label in kept}, **given}
+
+
+def _beside_notes(listed: Iterator[Term]) -> Iterator[Term]:
+    try:
+        yield from listed
+    except InputError as error:
+        # Here --encoding is that of the notes.
+        remedy = error.remedy.replace("--encoding", "--terms-encoding")
+        raise InputError(error.path, error.line, error.cause, remedy) from None
 
 
 def keep(

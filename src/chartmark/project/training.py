@@ -1,6 +1,6 @@
 """`train`: from annotated notes to a saved model."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +8,6 @@ from chartmark.core import (
     ChartmarkError,
     Document,
     EntityType,
-    InputError,
     LossReport,
     Progress,
     Schema,
@@ -16,14 +15,15 @@ from chartmark.core import (
     infer_schema,
     silent,
 )
-from chartmark.distant import Dictionary, Term, TermOptions
+from chartmark.distant import Augmentation, Dictionary, TermOptions, synthesise, without_leaks
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.models import Pipeline, Recipe, save_pipeline, teaches
 from chartmark.models.attributes.cues import Cues, parse_cues, read_cues
-from chartmark.models.recipe import with_settings
+from chartmark.models.recipe import option_keys, with_settings
 from chartmark.models.search import Search, Trial, cross_validate
 from chartmark.options import Settings
 from chartmark.project import term_lists
+from chartmark.project.augmenting import require_lists
 from chartmark.project.sources import SchemaSource, StrPath, declared, project_settings, read
 from chartmark.text import Corpus
 
@@ -37,6 +37,9 @@ class Trained:
     loss: LossReport
     trials: tuple[Trial, ...] = ()
     """What a search tried."""
+    synthetic: int = 0
+    """Synthetic notes that it learned from too, whether the source held them or not."""
+    augmentation: Augmentation | None = None
 
 
 def train(
@@ -55,6 +58,9 @@ def train(
     terms: term_lists.TermFiles | None = None,
     term_options: TermOptions | None = None,
     project_terms: bool = True,
+    augment: bool = False,
+    augment_cap: int | None = None,
+    embeddings: StrPath | None = None,
     reading: ReadOptions | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
@@ -62,11 +68,18 @@ def train(
     """Fit a model for each layer that the notes have, and save it in the folder `out`.
 
     `terms` names term lists by entity label. They replace a project's lists for those labels.
+    With `augment`, entities are also learned from sentences in which listed terms replace the
+    mentions, up to `augment_cap` new mentions for each label.
+    `embeddings` sets the option of that name for each model that has it.
     `cues` names a cue list to use in place of the project's or the language's.
     With `search`, options are chosen by cross-validation before the fit on all the notes.
     """
     if terms and not entities:
         raise UsageError("Term lists help to find entities, so --terms needs an entity model.")
+    if augment and not entities:
+        raise UsageError("Synthetic text teaches entities, so --augment needs an entity model.")
+    if augment_cap is not None and not augment:
+        raise UsageError("--augment-cap limits augmentation, so it needs --augment.")
     if cues and not attributes:
         raise UsageError("Cues help to assess attributes, so --cues needs an attribute model.")
     cue_list = read_cues(Path(cues)) if cues else _stored_cues(source)
@@ -74,14 +87,22 @@ def train(
         check_destination(Path(out), folder=True, overwrite=overwrite, source=Path(source))
     (given, language), loss = declared(source, schema, language), LossReport()
     wanted = Recipe(entities, relations, language=language, seed=seed, attributes=attributes)
-    wanted = with_settings(wanted, settings or {})
-    kept = term_lists.stored(source) if entities and project_terms else {}
-    usable = {
-        label: kept[label] for label in (given.entity_labels if given else ()) if label in kept
-    }
-    dictionary = _dictionary({**usable, **term_lists.read(terms or {}, term_options, loss)})
+    wanted = with_settings(wanted, {**_embedded(wanted, embeddings), **(settings or {})})
+    lists = term_lists.gathered(
+        source, given, terms, term_options, loss, project_terms=project_terms and bool(entities)
+    )
+    if augment:
+        require_lists(lists)
+        lists = {label: list(listed) for label, listed in lists.items()}
+    dictionary = Dictionary(lists) if lists else None
     lists_suffice = entities == "dictionary" and dictionary is not None
-    notes = teaching_notes(source, reading, loss, progress, required=dictionary is None)
+    notes = teaching_notes(
+        source, reading, loss, progress, required=dictionary is None, synthetic=bool(entities)
+    )
+    held: list[Document] = []
+    if augment or any(note.synthetic for note in notes):
+        held = [note.bare() for note in read(source, reading, progress=progress) if note.held_out]
+        notes = [note for note in without_leaks([*notes, *held], loss) if not note.held_out]
     used, recipe = _learnable(source, notes, given, wanted, terms or (), lists_suffice)
     if cues and not recipe.attributes:
         raise UsageError("--cues needs attributes to assess. Give a --schema that has some.")
@@ -93,14 +114,33 @@ def train(
             pipeline.use_cues(cue_list)
         return pipeline
 
-    trials: list[Trial] = []
+    def augmented(some: Sequence[Document]) -> Augmentation:
+        progress("Augmenting", 0, None)
+        documents = [*map(used.restrict, some), *held]
+        return synthesise(documents, lists, cap=augment_cap, language=language, seed=seed)
+
+    made, trials = augmented(notes) if augment else None, list[Trial]()
     if search:
-        recipe, trials = cross_validate(notes, recipe, search, make, progress)
+        more = (lambda some: augmented(some).documents) if augment else None
+        recipe, trials = cross_validate(notes, recipe, search, make, progress, more)
+    if made:
+        notes += made.documents
+        loss.counts += made.loss.counts
     pipeline = make(recipe)
     loss.counts += pipeline.fit(Corpus(notes, language), progress).counts
     if out is not None:
         save_pipeline(pipeline, Path(out), overwrite=overwrite)
-    return Trained(pipeline, len(notes), loss, tuple(trials))
+    synthetic = sum(bool(note.synthetic) for note in notes)
+    return Trained(pipeline, len(notes) - synthetic, loss, tuple(trials), synthetic, made)
+
+
+def _embedded(recipe: Recipe, embeddings: StrPath | None) -> Settings:
+    if embeddings is None:
+        return {}
+    keys = option_keys(recipe.entities, recipe.relations, recipe.attributes)
+    if not (layers := [layer for layer in keys if "embeddings" in keys[layer]]):
+        raise UsageError("None of the chosen models uses embeddings. Leave out --embeddings.")
+    return {f"{layer}.embeddings": embeddings for layer in layers}
 
 
 def _learnable(
@@ -128,7 +168,8 @@ def _learnable(
     # Notes that only answer questions about pairs say nothing of which words are entities.
     if not (lists_suffice or any(r.entities != frozenset() for n in notes for r in n.reviewed)):
         recipe = replace(recipe, entities=None)
-    if not set(found.relation_labels) & set(used.relation_labels):
+    linked = {link.label for note in notes if not note.synthetic for link in note.relations}
+    if linked.isdisjoint(used.relation_labels):
         recipe = replace(recipe, relations=None)
     if not used.attributes:
         recipe = replace(recipe, attributes=None)
@@ -142,15 +183,6 @@ def _learnable(
 def _stored_cues(source: StrPath) -> Cues | None:
     config = project_settings(source)
     return parse_cues(config.cues) if config and config.cues else None
-
-
-def _dictionary(lists: Mapping[str, Iterable[Term]]) -> Dictionary | None:
-    try:
-        return Dictionary(lists) if lists else None
-    except InputError as error:
-        # Here --encoding is that of the notes.
-        remedy = error.remedy.replace("--encoding", "--terms-encoding")
-        raise InputError(error.path, error.line, error.cause, remedy) from None
 
 
 def _with_labels(schema: Schema, labels: Iterable[str]) -> Schema:
@@ -167,15 +199,18 @@ def teaching_notes(
     progress: Progress,
     *,
     required: bool = True,
+    synthetic: bool = False,
 ) -> list[Document]:
     """The notes that a model may learn from. The rest are counted."""
     notes, left = [], LossReport()
     for note in read(source, reading, loss=loss, progress=progress):
-        if teaches(note) and (note.reviewed or note.judgements):
+        if note.synthetic and not synthetic:
+            left.add("note not learned from: it is synthetic")
+        elif teaches(note) and (note.reviewed or note.judgements):
             notes.append(note)
         elif note.predicted is not None:
             left.add("note not learned from: its annotations are a model's predictions")
-        elif note.split in ("validation", "test"):
+        elif note.held_out:
             left.add(f"note not learned from: it is in the {note.split} split")
         else:
             left.add("note not learned from: nothing in it is confirmed")

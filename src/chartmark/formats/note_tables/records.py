@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any, Final
 
 from chartmark.core import Document, InputError, InvalidValueError
-from chartmark.core.records import document_from_record, document_to_record, whole_text
+from chartmark.core.records import KEYS, document_from_record, document_to_record, whole_text
 from chartmark.formats.note_tables.notes import NoteMaker
 from chartmark.formats.note_tables.roles import OWN_COLUMNS, find_roles
 from chartmark.formats.source import SourceFile
@@ -15,7 +15,7 @@ from chartmark.tabular.table import cell_text
 Records = Iterator[tuple[int, Any]]
 """JSON values with their line numbers."""
 
-_STRUCTURE: Final = frozenset(Document.__dataclass_fields__).difference(OWN_COLUMNS)
+_STRUCTURE: Final = KEYS.difference(OWN_COLUMNS)
 _SAMPLE: Final = 50
 """Records whose keys are seen before the first note is made, since some may lack a key."""
 

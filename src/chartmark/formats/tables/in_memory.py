@@ -36,7 +36,8 @@ def records(
     """A table in memory, in the documents' order. Each note stands alone, so no copy is marked."""
     if table not in _BUILDERS:
         raise unknown_name("table", table, _BUILDERS)
-    pieces, survey = [merge(note, prediction_in(note), schema) for note in documents], Survey()
+    real = (note for note in documents if not note.synthetic)
+    pieces, survey = [merge(note, prediction_in(note), schema) for note in real], Survey()
     for piece in pieces:
         survey.add(piece)
     layout, (header, build) = Layout(schema, survey, options or WriteOptions()), _BUILDERS[table]
