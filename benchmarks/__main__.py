@@ -6,6 +6,9 @@ from importlib import import_module
 
 NAMES = (
     "entities",
+    "taggers",
+    "recurrent",
+    "low_resource",
     "relations",
     "transformer",
     "packing",

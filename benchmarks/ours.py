@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from chartmark import Document, Pipeline, Recipe, infer_schema
+from chartmark.distant import Dictionary
 from chartmark.text import Corpus
 
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
@@ -14,8 +15,9 @@ class Ours:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
 
-    def fit(self, documents: Sequence[Document]) -> Self:
+    def fit(self, documents: Sequence[Document], terms: Dictionary | None = None) -> Self:
         self.pipeline = Pipeline(infer_schema(documents), self.recipe)
+        self.pipeline.use_terms(terms)
         self.pipeline.fit(Corpus(documents, self.recipe.language))
         return self
 
@@ -34,6 +36,10 @@ class Fast(Ours):
 
 def linker(language: str = "en", model: str = "transformer", **options: object) -> Ours:
     return Ours(Recipe(None, model, {}, options, language, attributes=None))
+
+
+def tagger(language: str, model: str, **options: object) -> Ours:
+    return Ours(Recipe(model, None, options, {}, language, attributes=None))
 
 
 def named(options: dict[str, object]) -> str:
