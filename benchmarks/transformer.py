@@ -9,11 +9,9 @@ from chartmark.metrics import evaluate
 
 HEADER = ("Corpus", "Encoder", "Options", "F1", "Training, min", "Predicting, s")
 
-PER_PAIR = {"linear": True, "mentions": "hidden", "epochs": 3}
 RUNS = (
     (DDI, MINI, {}),
-    (DDI, MINI, {"input": "masked", **PER_PAIR}),
-    (DDI, MINI, {"input": "markers", **PER_PAIR}),
+    (DDI, MINI, {"input": "masked", "linear": True, "mentions": "hidden", "epochs": 3}),
     (DDI, "sentence-transformers/all-MiniLM-L12-v2", {"epochs": 7}),
     (CT_EBM, MULTILINGUAL, {}),
 )

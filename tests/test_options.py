@@ -32,6 +32,15 @@ def test_each_setting_reaches_its_owner():
     }
 
 
+def test_a_common_option_reaches_every_model_that_is_not_given_its_own():
+    owners = {"entities": {"encoder"}, "relations": {"encoder"}, "attributes": set()}
+    assert route({"relations.encoder": "b", "encoder": "a"}, owners) == {
+        "entities": {"encoder": "a"},
+        "relations": {"encoder": "b"},
+        "attributes": {},
+    }
+
+
 @pytest.mark.parametrize(
     ("key", "message"),
     [("threshold", "entities.threshold or strategy.threshold"), ("strategy.epochs", "Unknown")],

@@ -117,7 +117,7 @@ def test_nothing_held_out_or_synthetic_is_learned_from_any_source(tmp_path):
         {"text": "kept words", "patient": "a"},
         {"text": "sibling", "patient": "b"},
         {"text": "tested\r\n"},
-        {"text": "invented", "synthetic": "0"},
+        {"text": "invented", "synthetic_from": "0"},
     )
     marked = jsonl(
         tmp_path / "marked.jsonl",
@@ -232,6 +232,6 @@ def test_the_command_names_what_it_could_not_read(notes, tmp_path, capsys):
     printed = capsys.readouterr()
 
     assert stop.value.code == 0
-    assert "from 2,700 tokens in 60 notes" in printed.out
+    assert "from 2,880 tokens in 60 notes" in printed.out
     assert "broken.pdf: This PDF is damaged" in printed.err
     assert load_embeddings(tmp_path / "out").vectors.width == 4

@@ -40,7 +40,7 @@ def layers(model, *texts):
 
 def test_it_learns_from_all_the_text_in_bounded_shards(taught):
     sizes, losses = zip(*taught[1], strict=True)
-    assert sum(sizes) == 3 * 2700
+    assert sum(sizes) == 3 * 2880
     assert max(sizes) < 1500
     # One word in nine is among four, and nothing says which form opens a sentence.
     assert 0.15 < losses[-1] < 1 < losses[0]
@@ -48,10 +48,10 @@ def test_it_learns_from_all_the_text_in_bounded_shards(taught):
 
 def test_each_way_sees_only_its_own_side(taught):
     model = taught[0]
-    first, second = layers(
-        model, "he takes aspirin every day", "he takes Aspirin every day"
-    ).reshape(2, 5, 3, 2, model.width // 2)
-    changed = np.abs(first - second).max(axis=-1) > 2e-3
+    first, second = layers(model, "he takes aspirin every day", "he takes Femur every day").reshape(
+        2, 5, 3, 2, model.width // 2
+    )
+    changed = np.abs(first - second).max(axis=-1) > 0
 
     assert changed[:, 0].tolist() == [[n == 2] * 2 for n in range(5)]
     for layer in (1, 2):

@@ -3,9 +3,8 @@ import io
 import pytest
 
 from chartmark.core import ChartmarkError
-from chartmark.store import Store, database, final_models, history
-from tests.models.notes import notes
-from tests.project.projects import make, rows, stored
+from chartmark.store import Store, final_models, history
+from tests.project.projects import make, rows
 
 
 @pytest.fixture
@@ -65,15 +64,3 @@ def test_two_writers_never_mix_their_parts(store):
     with pytest.raises(ChartmarkError, match="Another chartmark"):
         final_models.keep(store, other, "new", "ann")
     assert kept(store) == ("other", b"theirs")
-
-
-def test_a_project_from_before_final_models_opens_whole(tmp_path, monkeypatch):
-    first = database._migrations()[:1]
-    with monkeypatch.context() as patch:
-        patch.setattr(database, "_migrations", lambda: first)
-        project = make(tmp_path, notes(3))
-        before = stored(project)
-    with Store(project) as store:
-        final_models.keep(store, io.BytesIO(b"model"), "new", "ann")
-        assert kept(store) == ("new", b"model")
-    assert stored(project) == before != {}

@@ -29,9 +29,10 @@ def word_key(written: str) -> str:
 @contextmanager
 def intact(folder: Path, *faults: type[Exception]) -> Iterator[None]:
     """Wraps the reading of our own files, so that any flaw in them gives one clear error."""
+    faults += (FileNotFoundError, EOFError, BadZipFile, KeyError, TypeError, ValueError)
     try:
         yield
-    except (FileNotFoundError, EOFError, BadZipFile, KeyError, TypeError, ValueError, *faults):
+    except faults:
         cause = "A file of these embeddings is missing or damaged"
         raise InputError(folder, None, cause, "Copy the folder again") from None
 
@@ -70,9 +71,9 @@ class Vectors:
     def of(self, words: Sequence[str]) -> Floats:
         """The vector of each word as written. An unknown one is built from n-grams, or is zero."""
         rows = self.rows(words)
-        found, unknown = self.matrix[rows], np.flatnonzero(rows < 0)
+        found, unknown = self.matrix[rows], np.flatnonzero(rows < 0).tolist()
         found[unknown] = 0
-        if self._ngrams and len(unknown):
+        if self._ngrams and unknown:
             sums = np.stack([self._ngrams.sum_of(word_key(words[place])) for place in unknown])
             found[unknown] = _centred(to_unit(sums), self._centre)
         return found

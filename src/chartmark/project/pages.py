@@ -5,7 +5,7 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Final
+from typing import Any, Final, cast
 
 from chartmark.core import MAX_NOTE_LENGTH, Document, InputError, LossReport
 from chartmark.core.extras import require_extra
@@ -120,7 +120,8 @@ def _html(file: SourceFile, loss: LossReport) -> str:
         raise file.error(None, f"This file is not {encoding} text", remedy) from None
     except LookupError:
         raise file.error(None, "This page names an unknown charset") from None
-    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True, target=target)
+    events = cast(Any, target)  # The stubs ask for handlers that lxml itself does without.
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True, target=events)
     etree.fromstring(data.removeprefix(BOM_UTF8) or b" ", parser)
     if not (text := target.close()):
         raise file.error(None, "This page holds no text")

@@ -108,7 +108,7 @@ def test_an_older_project_opens_whole_with_its_work_as_the_first_round(
     for gold in GOLD[: 2 * worked]:
         confirm(bench, gold)
     Trainer(bench.store).step()
-    old, scripts = tmp_path / "old.chartmark", database._migrations()[:2]
+    old, scripts = tmp_path / "old.chartmark", database._migrations()[:1]
     with monkeypatch.context() as patch:
         patch.setattr(database, "_migrations", lambda: scripts)
         Store.create(old).close()

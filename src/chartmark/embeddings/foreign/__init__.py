@@ -13,7 +13,7 @@ from chartmark.embeddings.foreign.word2vec import read_word2vec
 from chartmark.embeddings.vectors import Vectors
 
 _BUFFER: Final = 1 << 20
-_REFUSED: Final = {
+_REFUSED: Final[dict[bytes | tuple[bytes, ...], tuple[str, str]]] = {
     b"\x80": (
         "This is a pickle, which is never opened because it could run code",
         "If it is your own gensim model, export it with save_word2vec_format",
@@ -26,8 +26,9 @@ _REFUSED: Final = {
 def read_foreign(path: Path) -> Vectors:
     """The commonest words of a word2vec, GloVe or fastText file, which may be gzipped."""
     opened = gzip.GzipFile(path) if path.suffix.lower() == ".gz" else path.open("rb", buffering=0)
+    stream: BufferedReader = BufferedReader(opened, _BUFFER)
     try:
-        with BufferedReader(opened, _BUFFER) as stream:
+        with stream:
             head = stream.peek()
             for marks, (cause, remedy) in _REFUSED.items():
                 if head.startswith(marks):

@@ -36,8 +36,8 @@ def read_word2vec(stream: BufferedReader) -> Vectors:
     if header := _HEADER.fullmatch(first):
         count, width = map(int, header.groups())
         written = _VALUES.match(stream.peek())
-        text = written and len(written[0].split()) > min(width, 2)
-        entries = _text(filled, width, count) if text else _binary(stream, width, count)
+        is_text = written and len(written[0].split()) > min(width, 2)
+        entries = _text(filled, width, count) if is_text else _binary(stream, width, count)
     elif _VALUES.match(first):
         width = len(first.split()) - 1
         entries = _text(chain([(number, first)], filled), width, 0)

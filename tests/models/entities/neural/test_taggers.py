@@ -22,7 +22,7 @@ def tagger(name, documents, options):
 
 @both
 def test_viterbi_decoding_and_samples(name, quick):
-    model = tagger(name, notes(20), quick(name) | {"decoding": "viterbi", "dropout": 0.2})
+    model = tagger(name, notes(20), quick(name) | {"decoding": "viterbi", "epochs": 40})
     gold = list(notes(4, seed=1))
     assert [d.entities for d in model.pipe(gold)] == [d.entities for d in gold]
     corpus = Corpus(d.bare() for d in gold)

@@ -41,7 +41,7 @@ class Labeller:
         self, text: Batch, layers: list[Ints], known: Supervision, score: Callable[[], float] | None
     ) -> None:
         """Each epoch has every sentence with an entity, and the least mastered of the rest."""
-        trainer, network, odds = self.trainer, self.trainer.network, open_odds(known)
+        trainer, network, odds = self.trainer, self.trainer.network, _odds(text, known)
         rng, lengths = np.random.default_rng(trainer.seed), network.reader.lengths(text)
         tagged = np.append(0, np.cumsum(layers[0] != OUTSIDE))
         is_empty = tagged[text.ends] == tagged[text.starts]
@@ -91,3 +91,13 @@ class Labeller:
         """The scores and the step potentials of each layer of tags."""
         steps = self.trainer.network.steps.detach().cpu().double().exp()
         return list(zip(scores.detach().cpu().numpy(), steps.numpy(), strict=True))
+
+
+def _odds(text: Batch, known: Supervision) -> Doubles:
+    """A network follows even a slight lean towards no entity, given enough unchecked text. So the
+    lean is eased until it weighs no more than twice the sentences that were checked for a label.
+    """
+    odds = open_odds(known)
+    unchecked = np.logical_or.reduceat(known.unknown[known.states[text.tokens]], text.bounds[:-1])
+    easing = 2 * (~unchecked).sum(axis=0).clip(min=1) / unchecked.sum(axis=0).clip(min=1)
+    return np.asarray(odds ** np.minimum(1, easing))

@@ -130,7 +130,7 @@ def judged(sets: list[Doubles], known: Supervision, text: "Batch") -> tuple[Bool
     """
     own = np.isin(known.firsts, text.tokens)
     gold = np.vstack((known.firsts, known.lasts, known.labels, np.ones(len(own))))[:, own]
-    spans, table = side_by_side([gold, *sets])
+    spans, table = side_by_side([gold.astype(np.float64), *sets])
     firsts, _, labels = spans.astype(np.int64)
     checked = (table[0] > 0) | ~known.unknown[known.states[firsts], labels]
     return table[0, checked] > 0, table[1:, checked]

@@ -137,8 +137,7 @@ class FastRelations:
     def save(self, folder: Path) -> None:
         np.savez(
             folder / _FILE,
-            **pack(self._weights),
-            **({"clusters": self._clusters.table} if self._clusters else {}),
+            **pack(self._weights) | ({"clusters": self._clusters.table} if self._clusters else {}),
             joiners=self._joiners,
             calibration=np.array(self._calibration._replace(threshold=self.threshold)),
         )
