@@ -24,6 +24,12 @@ class Options(BaseModel):
 
     GRID: ClassVar[Grid] = {}
     """What `train --search` tries unless it is given a grid."""
+    MEMBER: ClassVar[Settings] = {}
+    """The options that make a model cheap enough to be one of a committee."""
+
+    def omissions(self) -> list[str]:
+        """What the model does without, because of these options."""
+        return []
 
 
 T = TypeVar("T", bound=Options)

@@ -1,10 +1,14 @@
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from chartmark.active.experiment import Experiment
+from chartmark.active.journal import Journal
 from chartmark.active.simulation import Simulation
-from chartmark.core import ChartmarkError, Schema, UsageError
+from chartmark.active.study import Study
+from chartmark.core import ChartmarkError, Schema, UsageError, silent
 from tests.models.notes import SCHEMA, notes, renamed
 
 TRAIN, TEST = list(notes(12)), list(notes(4, seed=1))
@@ -12,10 +16,9 @@ TRAIN, TEST = list(notes(12)), list(notes(4, seed=1))
 
 def run(task, train=TRAIN, **options):
     experiment = Experiment(task, **{"seeds": 1, "step": 0.5, "until": 1} | options)
-    simulation = Simulation(train, TEST, SCHEMA, experiment)
-    steps = [replace(step, seconds=0) for step in simulation.run()]
-    assert len(steps) == simulation.total_steps
-    return steps
+    with TemporaryDirectory() as folder:
+        steps = Study(train, [TEST], SCHEMA, experiment).run(Journal(Path(folder, "j")), 1, silent)
+    return [replace(step, seconds=0) for step in steps]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +38,21 @@ def test_labelling_everything_costs_and_scores_as_the_passive_run(task, unit):
     assert replace(steps[0], strategy="random") == steps[2]
     assert (passive.entity_f1 is None) == (task == "relations")
     assert (passive.relation_f1 is None) == (task == "entities")
+
+
+def test_a_step_can_be_capped_and_the_passive_run_left_out():
+    steps = run("relations", strategies=["random"], most=5, passive=False)
+    assert [(step.strategy, step.examples) for step in steps] == [("random", 5), ("random", 10)]
+
+
+def test_a_setting_can_be_for_one_model():
+    settings = {"epochs": 2, "bilstm.epochs": 9, "forest.relations.trees": 7}
+    experiment = Experiment("relations", ["fast", "bilstm", "forest"], settings=settings)
+    assert [experiment.recipe(model).relation_options for model in experiment.models] == [
+        {"epochs": 2},
+        {"epochs": 9},
+        {"trees": 7},
+    ]
 
 
 def test_tar_and_car_count_tokens_and_characters():
@@ -62,6 +80,9 @@ def test_a_seed_repeats_and_held_out_notes_change_nothing():
         {"step": float("nan")},
         {"until": 2},
         {"seeds": 0},
+        {"most": 0},
+        {"per_type": True},
+        {"settings": {"fast.trees": 1}},
         {"models": []},
         {"models": ["x"]},
         {"strategies": ["x"]},
@@ -84,4 +105,4 @@ def test_a_senseless_experiment_is_refused(options):
 )
 def test_nothing_to_simulate_is_said_plainly(train, test, schema, message):
     with pytest.raises(ChartmarkError, match=message):
-        list(Simulation(train, test, schema, Experiment("relations")).run())
+        Simulation(train, test, schema, Experiment("relations")).passive("fast")

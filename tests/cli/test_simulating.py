@@ -71,7 +71,11 @@ def test_validation_notes_that_are_test_notes_decide_nothing(run):
     assert "Do not choose a round by them" in report().text_content()
 
     run("--task entities --step 0.5 --unit passage --overwrite")
-    assert sorted(path.name for path in Path("sim").iterdir()) == ["report.html", "steps.csv"]
+    assert sorted(path.name for path in Path("sim").iterdir()) == [
+        "report.html",
+        "steps.csv",
+        "study.json",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_workers_change_no_byte(model, source, out, to):
 
 
 def test_a_small_source_starts_no_pool(model, source, out, monkeypatch):
-    monkeypatch.delattr(local, "ProcessPoolExecutor")
+    monkeypatch.delattr(local, "worker_pool")
     source.write_bytes(source.read_bytes().splitlines()[0])
     assert extract(model, source, out, workers=8).documents == 1
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -10,14 +12,24 @@ def pool_of(probabilities, owners=None, size=None, repeats=()):
     rows = np.arange(len(probabilities))
     owners = rows if owners is None else np.array(owners, np.int64)
     size = len(rows) if size is None else size
-    decisions = Decisions(owners, probabilities, rows, np.ones(len(rows)))
-    return Pool(np.full(size, 10.0), np.isin(np.arange(size), repeats), lambda: decisions)
+
+    def decide(some):
+        kept = np.flatnonzero(np.isin(owners, some))
+        own, places = probabilities[kept], np.searchsorted(some, owners[kept])
+        return Decisions(places, own, kept, np.ones(len(kept)), lambda n: np.tile(own, (n, 1, 1)))
+
+    def describe(some):
+        return np.ones((len(some), 3)), np.zeros((5, 3))
+
+    return Pool(np.full(size, 10.0), np.isin(np.arange(size), repeats), decide, describe)
 
 
-def select(name, pool, count, seed=7):
+def select(name, pool, count, seed=7, **options):
     kind = STRATEGIES[name]
     with np.errstate(all="raise", under="ignore"):
-        return kind(kind.Options()).select(pool, count, np.random.default_rng(seed)).tolist()
+        return (
+            kind(kind.Options(**options)).select(pool, count, np.random.default_rng(seed)).tolist()
+        )
 
 
 @pytest.mark.parametrize("name", list(STRATEGIES))
@@ -55,4 +67,24 @@ def test_entropy_adds_up_over_an_example():
 
 
 def test_random_never_runs_the_model():
-    assert len(select("random", Pool(np.ones(9), np.zeros(9, bool), pytest.fail), 4)) == 4
+    pool = Pool(np.ones(9), np.zeros(9, bool), pytest.fail, pytest.fail)
+    assert len(select("random", pool, 4)) == 4
+
+
+def test_the_model_runs_over_a_subsample_alone():
+    whole, seen = pool_of([[1 - n / 200, n / 200] for n in range(100)]), []
+
+    def decide(rows):
+        seen.extend(rows.tolist())
+        return whole.decide(rows)
+
+    picks = select("entropy", replace(whole, decide=decide), 3, subsample=10)
+    assert len(seen) == 10
+    assert picks == seen[:-4:-1]
+
+
+def test_a_shuffled_share_of_the_picks_is_random():
+    pool = pool_of([[0.5, 0.5]] * 100 + [[1, 0]] * 9900)
+    picks = select("least-confidence", pool, 100, shuffle=0.3)
+    assert len(set(picks)) == 100
+    assert 15 < sum(pick >= 100 for pick in picks) < 45

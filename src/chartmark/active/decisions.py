@@ -1,11 +1,13 @@
 """Running the models over a pool, to learn where they are unsure."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from chartmark.active.committee import Committee
 from chartmark.active.examples import Examples
 from chartmark.models import Pipeline
 from chartmark.strategies import Decisions
@@ -19,7 +21,11 @@ _COLD = 20
 
 
 def decide(
-    examples: Examples, read: Examples, pipeline: Pipeline, priorities: Mapping[str, float]
+    examples: Examples,
+    read: Examples,
+    pipeline: Pipeline,
+    committee: Committee,
+    priorities: Mapping[str, float],
 ) -> Decisions:
     """Spans share a topic when they have the same words, and pairs when in the same sentence."""
     corpus, parts = examples.corpus, []
@@ -30,14 +36,17 @@ def decide(
             corpus.sentence_of(examples.firsts), corpus.sentence_of(examples.lasts - 1) + 1
         )
         spans = pipeline.entities.predict(corpus, np.unique(sentences))
-        probabilities = np.column_stack((1 - spans.probabilities, spans.probabilities))
+        probabilities = _either(spans.probabilities)
         topics = fingerprints(corpus.tokens, spans.firsts, spans.lasts)
         counts = Counter(entity.label for note in labelled for entity in note.entities)
         weights = _label_weights(pipeline.schema.entity_labels, counts, priorities)[spans.labels]
         owners = _owners(examples, spans.firsts, spans.lasts)
-        parts.append(
-            Decisions(owners, probabilities, topics, weights * _reach(topics, probabilities))
-        )
+        weights = weights * _reach(topics, probabilities)
+
+        def draw(count: int) -> Scores:
+            return _either(committee.spans(examples.corpus, spans, count))
+
+        parts.append(Decisions(owners, probabilities, topics, weights, draw))
         if counts.total() < _COLD:
             parts.append(_new_words(examples, read))
         if pipeline.relations:
@@ -48,9 +57,15 @@ def decide(
         probabilities = pipeline.relations.probabilities(pairs)
         counts = Counter(relation.label for note in labelled for relation in note.relations)
         weights = _label_weights(pipeline.classes.labels[1:], counts, priorities)
-        at_stake = probabilities[:, 1:].argmax(axis=1)
-        parts.append(Decisions(owners, probabilities, pairs.extents()[0], weights[at_stake]))
+        weights, topics = weights[probabilities[:, 1:].argmax(axis=1)], pairs.extents()[0]
+        parts.append(
+            Decisions(owners, probabilities, topics, weights, partial(committee.pairs, pairs))
+        )
     return _joined(parts)
+
+
+def _either(chances: Scores) -> Scores:
+    return np.stack((1 - chances, chances), axis=-1)
 
 
 def _new_words(examples: Examples, read: Examples) -> Decisions:
@@ -64,7 +79,8 @@ def _new_words(examples: Examples, read: Examples) -> Decisions:
     at = at[~known & (tokens.ends[at] - tokens.starts[at] > 3)]
     _, word, counts = np.unique(tokens.words[at], return_inverse=True, return_counts=True)
     owners, even = _owners(examples, at, at + 1), np.full((len(at), 2), 0.5)
-    return Decisions(owners, even, word, 0.01 * np.log1p(counts[word]))
+    weights = 0.01 * np.log1p(counts[word])
+    return Decisions(owners, even, word, weights, lambda count: np.tile(even, (count, 1, 1)))
 
 
 def _pairs(examples: Examples, corpus: Corpus, pipeline: Pipeline) -> tuple[Pairs, Ints]:
@@ -101,13 +117,15 @@ def _joined(parts: Sequence[Decisions]) -> Decisions:
     width = max(part.probabilities.shape[1] for part in parts)
     owners = np.concatenate([part.owners for part in parts])
     order = np.argsort(owners, kind="stable")[(owners < 0).sum() :]
-    padded = [
-        np.pad(part.probabilities, ((0, 0), (0, width - part.probabilities.shape[1])))
-        for part in parts
-    ]
+
+    def stacked(arrays: Iterable[Scores]) -> Scores:
+        padded = [np.pad(a, [(0, 0), (0, 0), (0, width - a.shape[2])]) for a in arrays]
+        return np.asarray(np.concatenate(padded, axis=1)[:, order])
+
     return Decisions(
         owners[order],
-        np.concatenate(padded)[order],
+        stacked(part.probabilities[None] for part in parts)[0],
         np.concatenate([part.topics for part in parts])[order],
         np.concatenate([part.weights for part in parts])[order],
+        lambda count: stacked(part.draw(count) for part in parts),
     )

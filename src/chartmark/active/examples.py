@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chartmark.active.steps import Unit
-from chartmark.core import Entity, UsageError, includes
+from chartmark.core import Entity, EntityKey, UsageError, includes
 from chartmark.models import Pipeline
 from chartmark.text import Corpus, Pairs, candidates, possible_classes
 from chartmark.text.compiled import Bools, Ints, ranges
@@ -23,6 +23,10 @@ class Task:
     pair: tuple[Entity, Entity] | None = None
     fingerprint: int = 0
     """Equal for tasks that ask the same question in the same words."""
+
+    @property
+    def keys(self) -> tuple[EntityKey, EntityKey] | None:
+        return self.pair and (self.pair[0].key, self.pair[1].key)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from chartmark.active.steps import Unit
 from chartmark.core import UsageError, unknown_name
 from chartmark.models import Recipe, option_keys
-from chartmark.options import Settings, route, validate
+from chartmark.options import Options, Settings, route, validate
 from chartmark.strategies import STRATEGIES, Strategy
 
 Goal = Literal["relations", "entities", "both"]
@@ -21,6 +21,10 @@ class Experiment:
     Without a `unit`, relations are asked by pair and the other tasks by passage.
     Steps of whole notes are also reported as rounds, with an estimate of the expert's time from
     `words_per_minute` and `seconds_per_correction`, and a rule to stop set by `min_gain`.
+
+    With `per_type`, each relation has its own pool and binary model. `passive` adds a run on all
+    of the labels, and `most` limits the examples of a step. A key of `settings` that begins with
+    a model's name, as `bilstm.epochs`, is for that model alone.
     """
 
     task: Goal
@@ -36,6 +40,9 @@ class Experiment:
     words_per_minute: float = 150
     seconds_per_correction: float = 8
     min_gain: float = 0.01
+    per_type: bool = False
+    passive: bool = True
+    most: int | None = None
 
     def __post_init__(self) -> None:
         for kind, given, names in (("task", self.task, Goal), ("unit", self.asked_by, Unit)):
@@ -55,6 +62,10 @@ class Experiment:
             raise UsageError("--min-gain is a difference in F1, from 0 to 1.")
         if self.unit == "pair" and self.task != "relations":
             raise UsageError("--unit pair needs --task relations. Use passage or note.")
+        if self.per_type and self.asked_by != "pair":
+            raise UsageError("--per-type asks about pairs, so it needs --task relations by pair.")
+        if self.most is not None and self.most < 1:
+            raise UsageError("--most must be at least 1.")
         for model in self.models:
             self.recipe(model)
             for name in self.strategies:
@@ -78,9 +89,11 @@ class Experiment:
         )
 
     def strategy(self, model: str, name: str) -> Strategy:
-        kind, given = STRATEGIES[name], self._options(model)["strategy"]
-        own = {key: value for key, value in given.items() if key in kind.Options.model_fields}
-        return kind(validate(kind.Options, own))
+        return STRATEGIES[name](self.strategy_options(model, name))
+
+    def strategy_options(self, model: str, name: str) -> Options:
+        kind, given = STRATEGIES[name].Options, self._options(model)["strategy"]
+        return validate(kind, {key: given[key] for key in given if key in kind.model_fields})
 
     def _layers(self, model: str) -> tuple[str | None, str | None]:
         return (
@@ -97,7 +110,14 @@ class Experiment:
         for name in self.models:
             for prefix, keys in option_keys(*self._layers(name)).items():
                 owners[prefix] = owners.get(prefix, set()) | keys
+        shared, single = {}, {}
+        for key, value in self.settings.items():
+            if (name := key.partition(".")[0]) not in self.models:
+                shared[key] = value
+            elif name == model:
+                single[key.partition(".")[2]] = value
+        alone = route(single, own)
         return {
-            prefix: {key: value for key, value in given.items() if key in own[prefix]}
-            for prefix, given in route(self.settings, owners).items()
+            prefix: {key: given[key] for key in given if key in own[prefix]} | alone[prefix]
+            for prefix, given in route(shared, owners).items()
         }

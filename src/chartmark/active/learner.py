@@ -1,14 +1,15 @@
 """The active-learning loop. Its caller supplies the answers: an expert's, or gold labels."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import get_args
 
 import numpy as np
 
+from chartmark.active.committee import Committee
 from chartmark.active.decisions import decide
 from chartmark.active.examples import Task, all_examples, unanswered
 from chartmark.active.steps import Unit
+from chartmark.active.vectors import vectors
 from chartmark.core import Document, InvalidValueError, LossReport, UsageError, unknown_name
 from chartmark.models import Pipeline
 from chartmark.strategies import Pool, Strategy
@@ -20,12 +21,12 @@ class Learner:
     """Call `query` for tasks, `teach` with the notes as annotated, `fit`, and go round again.
 
     Notes of the validation and test splits are never asked about or learned from. Synthetic
-    notes are learned from, but never asked about.
+    notes are learned from, but never asked about. A `Corpus` is used with what it has cached.
     """
 
     def __init__(
         self,
-        documents: Iterable[Document],
+        documents: Iterable[Document] | Corpus,
         pipeline: Pipeline,
         unit: Unit = "passage",
         *,
@@ -36,13 +37,16 @@ class Learner:
         if not pipeline.layers():
             raise UsageError("Nothing to learn: the schema has no labels for the chosen models.")
         self.pipeline, self.unit = pipeline, unit
-        kept = (d for d in documents if d.split in (None, "train"))
-        self.corpus = Corpus(kept, pipeline.recipe.language)
+        if isinstance(documents, Corpus) and not any(d.held_out for d in documents.documents):
+            self.corpus = documents
+        else:
+            notes = documents.documents if isinstance(documents, Corpus) else documents
+            self.corpus = Corpus((d for d in notes if not d.held_out), pipeline.recipe.language)
         self._places = {document.id: n for n, document in enumerate(self.corpus.documents)}
         for place, document in enumerate(self.corpus.documents):
             if self._places[document.id] != place:
                 raise InvalidValueError(f"Two notes have the id {document.id!r}.")
-        self._rng = rng or np.random.default_rng(pipeline.recipe.seed)
+        self.rng = rng or np.random.default_rng(pipeline.recipe.seed)
 
     def teach(self, documents: Iterable[Document]) -> None:
         """Replace what is known about these notes."""
@@ -92,9 +96,11 @@ class Learner:
         if count < 1 or not len(rows):
             return []
         read, examples = examples.take(np.flatnonzero(~is_open)), examples.take(rows)
+        pipeline, committee = self.pipeline, Committee(self.pipeline, self.corpus)
         pool = Pool(
             examples.words().astype(np.float64),
             repeated,
-            partial(decide, examples, read, self.pipeline, priorities or {}),
+            lambda some: decide(examples.take(some), read, pipeline, committee, priorities or {}),
+            lambda some: (vectors(examples.take(some), pipeline), vectors(read, pipeline)),
         )
-        return examples.take(strategy.select(pool, count, self._rng)).tasks()
+        return examples.take(strategy.select(pool, count, self.rng)).tasks()

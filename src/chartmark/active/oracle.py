@@ -4,10 +4,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from operator import attrgetter
 from typing import TypeVar
 
 from chartmark.active.examples import Task
+from chartmark.active.journal import Pick
 from chartmark.core import Document, EntityKey, Judgement, Relation, Review, merge_spans, widen
 
 T = TypeVar("T")
@@ -27,6 +29,14 @@ class Oracle:
             for relation in document.relations:
                 first, second = sorted((relation.head.key, relation.tail.key))
                 self._links[document.id, first, second].append(relation)
+
+    def tasks(self, picks: Iterable[Pick]) -> list[Task]:
+        """The tasks that a journal names."""
+        entities = cache(lambda note: {entity.key: entity for entity in self._gold[note].entities})
+        return [
+            Task(note, start, end, keys and (entities(note)[keys[0]], entities(note)[keys[1]]))
+            for note, start, end, keys in picks
+        ]
 
     def answer(self, tasks: Iterable[Task]) -> list[Document]:
         """The notes that these tasks touch, with all that is now known about them."""

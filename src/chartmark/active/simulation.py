@@ -1,5 +1,6 @@
 """Replaying the annotation loop on a gold corpus, to compare models and strategies."""
 
+import copy
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ import numpy as np
 
 from chartmark.active.examples import Task, all_examples, unanswered
 from chartmark.active.experiment import Experiment
+from chartmark.active.journal import Entry
 from chartmark.active.learner import Learner
 from chartmark.active.oracle import Oracle
 from chartmark.active.rounds import corrections_to, label_counts, levelled_off, wanted_from
@@ -23,7 +25,8 @@ from chartmark.active.steps import (
     score_columns,
 )
 from chartmark.core import ChartmarkError, Document, LossReport, Schema
-from chartmark.metrics import Scores, evaluate
+from chartmark.metrics import Evaluation, Scores, evaluate
+from chartmark.metrics.scores import total
 from chartmark.models import Pipeline, teaches
 from chartmark.text import Corpus, covering_distance, relation_distances
 from chartmark.text.compiled import Bools, Ints
@@ -71,10 +74,16 @@ class Simulation:
                 )
         checked = [d for d in self._real(validation) if d.reviewed or d.judgements]
         self.validation = checked if self._scorable(checked) else []
-        self.gold = Corpus(gold, experiment.language)
+        self._use(Corpus(gold, experiment.language))
         self._inputs = [self._input(notes) for notes in self.tests]
         self._validation_input = self._input(self.validation) if self.validation else None
-        self._distance = covering_distance(relation_distances(self.gold))
+        for model in experiment.models:
+            self.loss.counts.update(self.pipeline(model, 0).omissions)
+
+    def _use(self, gold: Corpus) -> None:
+        self.gold, self._distance = gold, covering_distance(relation_distances(gold))
+        # Every run starts from this, and shares the features that are cached on it.
+        self._blank = gold.with_documents(Oracle(gold.documents, self.given).known.values())
 
     def _real(self, notes: Sequence[Document]) -> list[Document]:
         real = [note for note in notes if not note.synthetic]
@@ -100,21 +109,16 @@ class Simulation:
     def steps_per_run(self) -> int:
         return math.floor(self.experiment.until / self.experiment.step + 1e-9)
 
-    @property
-    def total_steps(self) -> int:
-        runs = len(set(self.experiment.strategies)) * self.experiment.seeds
-        return len(set(self.experiment.models)) * (1 + runs * self.steps_per_run)
-
-    def run(self) -> Iterator[Step]:
-        experiment = self.experiment
-        for model in dict.fromkeys(experiment.models):
-            yield self.passive(model)
-            for seed in range(experiment.seed, experiment.seed + experiment.seeds):
-                for strategy in dict.fromkeys(experiment.strategies):
-                    yield from self.active(model, strategy, seed)
+    def only(self, relation: str) -> "Simulation":
+        """The same experiment with one relation label, on the pairs that allow it."""
+        others = [label for label in self.schema.relation_labels if label != relation]
+        own, schema = copy.copy(self), self.schema.without((), others, ())
+        own.schema, own.tests = schema, [list(map(schema.restrict, notes)) for notes in self.tests]
+        own._use(self.gold.with_documents(map(schema.restrict, self.gold.documents)))
+        return own
 
     def passive(self, model: str) -> Step:
-        pipeline = self._pipeline(model, self.experiment.seed)
+        pipeline = self.pipeline(model, self.experiment.seed)
         started = time.perf_counter()
         pipeline.fit(self.gold)
         seconds = time.perf_counter() - started
@@ -122,12 +126,29 @@ class Simulation:
         return self._step(model, PASSIVE, 0, pipeline, pool, pool, seconds)
 
     def active(self, model: str, name: str, seed: int) -> Iterator[Step]:
-        pipeline = self._pipeline(model, seed)
+        return (entry.step for entry in self.entries(model, name, seed))
+
+    def entries(
+        self, model: str, name: str, seed: int, earlier: Sequence[Entry] = ()
+    ) -> Iterator[Entry]:
+        """The steps of one run that follow the earlier ones, as if it had never stopped."""
+        if name == PASSIVE:
+            yield Entry(self.passive(model))
+            return
+        pipeline = self.pipeline(model, seed)
         learner, oracle, pool = self._learner(pipeline)
         spent, answerable = np.zeros(4, np.int64), self._answerable(pipeline)
-        f1s: list[float] = []
-        for step in range(1, self.steps_per_run + 1):
+        rounds = ((entry.step.round, entry.step.layer) for entry in earlier)
+        f1s = [done.scores[layer].micro.f1 for done, layer in rounds if done]
+        for entry in earlier:
+            learner.teach(oracle.answer(tasks := oracle.tasks(entry.picks)))
+            learner.rng.bit_generator.state = entry.luck or {}
+            spent += self._effort(tasks)
+        if earlier:
+            learner.fit()
+        for step in range(len(earlier) + 1, self.steps_per_run + 1):
             count = max(1, round(step * self.experiment.step * pool[0]) - spent[0])
+            count = min(count, self.experiment.most or count)
             # Every strategy starts from the same random examples, so that runs pair up by seed.
             strategy = self.experiment.strategy(model, name if step > 1 else "random")
             started = time.perf_counter()
@@ -162,9 +183,10 @@ class Simulation:
                     levelled_off=level if self.validation else None,
                 )
                 done = replace(done, round=record)
-            yield done
+            picks = [(t.document, t.start, t.end, t.keys) for t in tasks]
+            yield Entry(done, picks, dict(learner.rng.bit_generator.state))
 
-    def _pipeline(self, model: str, seed: int) -> Pipeline:
+    def pipeline(self, model: str, seed: int) -> Pipeline:
         recipe = self.experiment.recipe(model)
         # The distance defines the pool, so it must not move as labels arrive.
         options = {"distance": self._distance, **recipe.relation_options}
@@ -172,7 +194,7 @@ class Simulation:
 
     def _learner(self, pipeline: Pipeline) -> tuple[Learner, Oracle, Ints]:
         oracle = Oracle(self.gold.documents, self.given)
-        learner = Learner(oracle.known.values(), pipeline, self.experiment.asked_by)
+        learner = Learner(self._blank, pipeline, self.experiment.asked_by)
         examples = all_examples(learner.corpus, pipeline, learner.unit)
         tasks = examples.take(np.flatnonzero(self._answerable(pipeline))).tasks()
         if not tasks:
@@ -194,16 +216,19 @@ class Simulation:
         words = self.gold.tokens.count_words(firsts, lasts)
         return np.array([len(tasks), words.sum(), (lasts - firsts).sum(), (ends - starts).sum()])
 
-    def _scores(self, pipeline: Pipeline, gold: Sequence[Document], inputs: Corpus) -> LayerScores:
-        found = evaluate(gold, pipeline.annotate(inputs, self.given))
+    def _evaluate(self, pipeline: Pipeline, gold: Sequence[Document], inputs: Corpus) -> Evaluation:
+        return evaluate(gold, pipeline.annotate(inputs, self.given))
+
+    def _scores(self, found: Evaluation) -> LayerScores:
         scores: dict[Layer, Scores] = {} if self.given else {"entities": found.entities}
         if self.experiment.task != "entities":
             scores["relations"] = found.relations
         return scores
 
     def _validated(self, pipeline: Pipeline) -> LayerScores | None:
-        inputs = self._validation_input
-        return None if inputs is None else self._scores(pipeline, self.validation, inputs)
+        if (inputs := self._validation_input) is None:
+            return None
+        return self._scores(self._evaluate(pipeline, self.validation, inputs))
 
     def _step(
         self,
@@ -216,7 +241,10 @@ class Simulation:
         seconds: float,
     ) -> Step:
         sources = zip(self.tests, self._inputs, strict=True)
-        tests = tuple(self._scores(pipeline, gold, inputs) for gold, inputs in sources)
+        found = [self._evaluate(pipeline, gold, inputs) for gold, inputs in sources]
+        tests = tuple(map(self._scores, found))
+        layer = main_layer(tests[0])
+        counts = (total(c for n in e.notes for c in getattr(n, layer).values()) for e in found)
         scores: dict[str, Any] = score_columns(tests[0])
         share, _, tar, car = (spent / pool).tolist()
         return Step(
@@ -230,7 +258,8 @@ class Simulation:
             tar=tar,
             car=car,
             seconds=seconds,
-            layer=main_layer(tests[0]),
+            layer=layer,
+            counts=tuple(counts),
             unit=self.experiment.asked_by,
             tests=tests,
             **scores,

@@ -1,21 +1,25 @@
 """The record of a simulation: one row for each step of each run."""
 
 import csv
+from bisect import insort
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Final, Literal
 
 from chartmark.active.corrections import Corrections
-from chartmark.metrics import RelationScores, Scores
+from chartmark.metrics import Counts, RelationScores, Scores
 
 PASSIVE: Final = "passive"
 """The strategy of a row whose model was trained on all of the data."""
 
+_NUMBER: Final = attrgetter("step")
+
 Layer = Literal["entities", "relations"]
 Unit = Literal["pair", "passage", "note"]
-LayerScores = Mapping[Layer, Scores]
+LayerScores = Mapping[Layer, RelationScores | Scores]
 """A model's scores on some notes, for each layer that it learns."""
 
 
@@ -69,8 +73,21 @@ class Step:
     relation_f1: float | None = None
     detection_f1: float | None = None
     macro_f1: float | None = None
+    weighted_f1: float | None = None
+    relation: str | None = None
+    """In the per-type setting, the label whose pool this is."""
+    counts: tuple[Counts, ...] = field(default=(), repr=False)
+    """What the micro score on each test source comes from."""
     tests: tuple[LayerScores, ...] = field(default=(), repr=False, hash=False)
     round: Round | None = field(default=None, repr=False, hash=False)
+
+
+def by_run(steps: Iterable[Step]) -> dict[str, dict[int, list[Step]]]:
+    """One model's steps in order, by strategy and then by seed."""
+    found: dict[str, dict[int, list[Step]]] = {}
+    for step in steps:
+        insort(found.setdefault(step.strategy, {}).setdefault(step.seed, []), step, key=_NUMBER)
+    return found
 
 
 def main_layer(scores: LayerScores) -> Layer:
@@ -89,15 +106,17 @@ def score_columns(scores: LayerScores) -> dict[str, float | None]:
         "relation_f1": linked.micro.f1 if linked else None,
         "detection_f1": linked.detection.f1 if linked else None,
         "macro_f1": main.macro.f1,
+        "weighted_f1": main.weighted.f1,
     }
 
 
 def write_steps(steps: Iterable[Step], path: str | PathLike[str]) -> None:
     """Write a CSV file with a column for each figure. A score that does not apply is left empty.
 
-    The scores on later test sources follow, as `test2_f1` and so on.
+    The scores on later test sources follow, as `test2_f1` and so on, then each label's F1.
     """
-    names = [column.name for column in fields(Step) if column.name not in ("tests", "round")]
+    hidden = ("relation", "counts", "tests", "round")
+    names = [column.name for column in fields(Step) if column.name not in hidden]
     rows = [
         {name: getattr(step, name) for name in names}
         | {
@@ -105,6 +124,9 @@ def write_steps(steps: Iterable[Step], path: str | PathLike[str]) -> None:
             for number, scores in enumerate(step.tests[1:], 2)
             for name, value in score_columns(scores).items()
         }
+        # A label never begins a cell, so no spreadsheet takes one for a formula.
+        | {f"f1:{x}": s.f1 for t in step.tests[:1] for x, s in t[step.layer].labels.items()}
+        | ({"pool": f"relation {step.relation}"} if step.relation else {})
         for step in steps
     ]
     write_rows(rows, path)

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from statistics import fmean, stdev
 from typing import Final, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chartmark.active.steps import PASSIVE, Layer, Step, Unit
+from chartmark.active.areas import Area, areas
+from chartmark.active.steps import PASSIVE, Layer, Step, Unit, by_run
 
 Measure = Literal["examples", "words"]
 MEASURES: Final[tuple[Measure, ...]] = ("examples", "words")
@@ -54,6 +54,7 @@ class Summary:
     seeds: int
     passive_f1: float | None
     curves: Mapping[Measure, Curve]
+    areas: Mapping[Measure, Area]
     needs: Mapping[Measure, Mapping[int, Need | None]]
     mean_seconds: float
     min_seconds: float
@@ -67,25 +68,28 @@ class Summary:
 
 def summarise(steps: Iterable[Step]) -> list[Summary]:
     """A summary for each model and strategy, in the order of the steps. Passive rows get none."""
-    groups: dict[tuple[str, Layer, Unit], dict[str, list[Step]]] = defaultdict(dict)
+    groups: dict[tuple[str, Layer, Unit], list[Step]] = defaultdict(list)
     for step in steps:
-        groups[step.model, step.layer, step.unit].setdefault(step.strategy, []).append(step)
+        groups[step.model, step.layer, step.unit].append(step)
     summaries: list[Summary] = []
-    for strategies in groups.values():
+    for strategies in map(by_run, groups.values()):
         passive = strategies.pop(PASSIVE, None)
-        goal = fmean(step.f1 for step in passive) if passive else None
-        each = {name: _summary(rows, goal) for name, rows in strategies.items()}
+        goal = fmean(run[0].f1 for run in passive.values()) if passive else None
+        under = {measure: areas(strategies, measure, BASELINE) for measure in MEASURES}
+        each = {
+            name: _summary(runs, goal, {m: own[name] for m, own in under.items() if own})
+            for name, runs in strategies.items()
+        }
         baseline = each.get(BASELINE)
         summaries += (_compared(one, baseline) if baseline else one for one in each.values())
     return summaries
 
 
-def _summary(steps: Sequence[Step], passive_f1: float | None) -> Summary:
-    by_seed = defaultdict(list)
-    for step in sorted(steps, key=attrgetter("step")):
-        by_seed[step.seed].append(step)
+def _summary(
+    by_seed: Mapping[int, Sequence[Step]], passive_f1: float | None, under: Mapping[Measure, Area]
+) -> Summary:
     runs = list(by_seed.values())
-    last = [run[-1] for run in runs]
+    steps, last = [step for run in runs for step in run], [run[-1] for run in runs]
     curves = {measure: _curve(runs, measure) for measure in MEASURES}
     seconds = [step.seconds for step in steps]
     return Summary(
@@ -96,6 +100,7 @@ def _summary(steps: Sequence[Step], passive_f1: float | None) -> Summary:
         seeds=len(runs),
         passive_f1=passive_f1,
         curves=curves,
+        areas=under,
         needs={
             # A share of a score of zero is no goal at all.
             measure: {x: _need(curve, passive_f1 * x / 100) if passive_f1 else None for x in LEVELS}

@@ -1,6 +1,8 @@
 """The command line. Each command calls one public function, which is imported only then."""
 
 import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -16,6 +18,7 @@ from chartmark.cli import (
 )
 from chartmark.core import ChartmarkError, UsageError
 from chartmark.core.collector import collect_rarely
+from chartmark.core.plugins import use_plugin
 
 app = typer.Typer(
     help="Turn clinical notes into an annotated corpus, a trained extractor and tables, offline.",
@@ -26,6 +29,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
+
+
+@app.callback()
+def _before(
+    plugin: Annotated[
+        list[Path] | None,
+        typer.Option(help="A Python file that registers your own models or strategies."),
+    ] = None,
+) -> None:
+    for file in plugin or ():
+        use_plugin(file)
+
+
 for module in (projects, corpus, learning, augmenting, embedding, simulating, extracting, terms):
     app.add_typer(module.app)
 

@@ -65,6 +65,7 @@ def init(
     distance: Annotated[
         int, Option(help="Most sentence boundaries between related entities, 0 to 4.")
     ] = 1,
+    strategy: Annotated[str, Option(help="How the queue is chosen.")] = "auto",
     test_share: Annotated[float, Option(help=_TEST_SHARE)] = 0.1,
     seed: Seed = 0,
 ) -> None:
@@ -75,6 +76,7 @@ def init(
         language=language,
         model=model,
         distance=distance,
+        strategy=strategy,
         test_share=test_share,
         seed=seed,
     )

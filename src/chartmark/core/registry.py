@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Generic, TypeVar, cast
 
 from chartmark.core.errors import unknown_name
+from chartmark.core.plugins import load_plugins
 
 T = TypeVar("T")
 
@@ -17,14 +18,19 @@ class Registry(Generic[T]):
         self._entries: dict[str, str | T] = dict(entries)
 
     def __iter__(self) -> Iterator[str]:
+        load_plugins()
         return iter(self._entries)
 
     def __contains__(self, name: object) -> bool:
+        load_plugins()
         return name in self._entries
 
-    def __getitem__(self, name: str) -> T:
-        if name not in self._entries:
+    def check(self, name: str) -> None:
+        if name not in self:
             raise unknown_name(self.kind, name, self._entries)
+
+    def __getitem__(self, name: str) -> T:
+        self.check(name)
         entry = self._entries[name]
         if not isinstance(entry, str):
             return entry

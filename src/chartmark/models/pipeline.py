@@ -73,6 +73,8 @@ class Pipeline:
         self.attributes: AttributeModel | None = None
         self.relations: PairClassifier | None = None
         self.terms: Dictionary | None = None
+        self.omissions: list[str] = []
+        """The inputs that its relation model does without."""
         self._given_distance: int | None = None
         if recipe.entities and schema.entities:
             tagger = ENTITY_MODELS[recipe.entities]
@@ -88,6 +90,7 @@ class Pipeline:
             linker = RELATION_MODELS[recipe.relations]
             options = validate(linker.Options, recipe.relation_options)
             self.relations = arranged(linker, self.classes, options, recipe.seed)
+            self.omissions = [f"{recipe.relations} left out {what}" for what in options.omissions()]
             self._given_distance = options.distance
             self.distance = options.distance or 0
 
@@ -145,6 +148,7 @@ class Pipeline:
         if self.relations:
             if self._given_distance is None:
                 self.distance = covering_distance(relation_distances(corpus))
+            loss.counts.update(self.omissions)
             pairs = candidates(corpus, self.classes, self.distance)
             possible, known = possible_classes(pairs, loss)
             with stage("Learning relations", progress):

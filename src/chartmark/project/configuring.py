@@ -13,6 +13,7 @@ from chartmark.project.schema_changes import change_schema
 from chartmark.project.workbench.knowledge import project_cues
 from chartmark.project.workbench.sheets import Message
 from chartmark.store import Store, annotations, history, search, settings, terms
+from chartmark.strategies import STRATEGIES
 
 
 class Choices(Message):
@@ -24,6 +25,8 @@ class Choices(Message):
     """The cue list that suggests attributes, as TOML. Empty restores the language's own."""
     priorities: list[str] | None = None
     """Labels that the queue favours."""
+    strategy: str | None = None
+    """How the queue is chosen."""
 
 
 class NewNames(Message):
@@ -63,6 +66,8 @@ class ProjectView(Message):
     cues: str
     """The cue list in use."""
     priorities: list[str]
+    strategy: str
+    strategies: list[str]
     test_share: float
     terms: dict[str, int]
     """The size of each label's term list."""
@@ -79,6 +84,7 @@ def view_project(store: Store) -> ProjectView:
             labels=schema_to_record(config.schema),
             known=schema_to_record(config.known),
             schema_revision=config.schema_revision,
+            strategies=list(STRATEGIES),
             test_share=config.test_share,
             terms=terms.counts(db),
             given_model=config.use_given_model,
@@ -89,6 +95,8 @@ def view_project(store: Store) -> ProjectView:
 
 def change_choices(store: Store, choices: Choices, author: str) -> None:
     check_settings("en" if choices.language is None else choices.language, choices.distance or 0)
+    if choices.strategy is not None:
+        STRATEGIES.check(choices.strategy)
     with store.writing() as db:
         config = settings.load(db)
         labels = (*config.known.entity_labels, *config.known.relation_labels)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from chartmark.core import ChartmarkError, Progress, UsageError, silent
 from chartmark.core.extras import require_extra
-from chartmark.extraction import Extracted, Job, Target, every_core, run, run_locally
+from chartmark.core.processes import every_core
+from chartmark.extraction import Extracted, Job, Target, run, run_locally
 from chartmark.extraction.annotating import has_given
 from chartmark.formats import ReadOptions, WriteOptions
 from chartmark.formats.base import Piecewise

@@ -18,6 +18,7 @@ def init(
     language: str = "en",
     model: StrPath | None = None,
     distance: int = 1,
+    strategy: str = "auto",
     test_share: float = 0.1,
     seed: int = 0,
 ) -> None:
@@ -28,6 +29,11 @@ def init(
     check_settings(language=language, distance=distance, test_share=test_share)
     known = Schema() if schema is None else load_schema(schema)
     values = {"language": language, "distance": distance, "test_share": test_share, "seed": seed}
+    if strategy != "auto":
+        from chartmark.strategies import STRATEGIES
+
+        STRATEGIES.check(strategy)
+        values["strategy"] = strategy
     target = Path(project)
     refuse_network_drive(target)
     if target.exists():

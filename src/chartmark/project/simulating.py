@@ -1,15 +1,18 @@
 """`simulate`: an active-learning experiment on a gold corpus, with its report."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from chartmark.active.composition import Tally, composition
 from chartmark.active.experiment import Experiment
+from chartmark.active.journal import Journal
 from chartmark.active.report import write_report
 from chartmark.active.rounds import write_rounds
-from chartmark.active.simulation import Simulation
 from chartmark.active.steps import Step, write_steps
+from chartmark.active.study import Study, overall
 from chartmark.core import (
     ChartmarkError,
     Document,
@@ -39,14 +42,17 @@ def simulate(
     *,
     schema: SchemaSource = None,
     reading: ReadOptions | None = None,
+    workers: int | None = 1,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Simulated:
-    """Run the experiment, and write `steps.csv` and `report.html` in the folder `out`.
+    """Run the experiment, and write `report.html` and its data in the folder `out`.
 
-    With several `test` sources, the curves are those of the first. Where whole notes are asked,
-    it writes `rounds.csv` too.
+    With several `test` sources, the curves are those of the first. `workers` is the number of
+    processes, or None for every core. After an interruption, the same call goes on from there.
     """
+    if workers is not None and workers < 1:
+        raise UsageError("--workers must be at least 1.")
     folder, loss = Path(out), LossReport()
     sources = [test] if isinstance(test, str | PathLike) else list(test)
     if not sources:
@@ -57,24 +63,47 @@ def simulate(
     in_rounds = experiment.asked_by == "note"
     validation = _validation_notes(train, tests, reading, loss) if in_rounds else []
     known = declared(train, schema)[0] or infer_schema(pool)
-    simulation = Simulation(
-        pool, tests[0], known, experiment, further=tests[1:], validation=validation
-    )
-    loss.counts += simulation.loss.counts
-    steps = []
-    for step in simulation.run():
-        steps.append(step)
-        progress("Simulating", len(steps), simulation.total_steps)
-    names = [Path(source).name for source in sources]
-    facts = _facts(Path(train).name, names, simulation)
+    study = Study(pool, tests, known, experiment, validation)
+    loss.counts += study.loss.counts
+    journal = Journal(Path(f"{folder.resolve()}.chartmark-resume"))
+    try:
+        parts = study.run(journal, workers, progress)
+    except ChartmarkError:
+        if not journal.counts():
+            journal.path.unlink()
+        raise
+    steps = overall(parts)
+    _write(study, steps, parts, Path(train).name, [Path(s).name for s in sources], folder)
+    journal.path.unlink()
+    return Simulated(steps, loss)
+
+
+def _write(
+    study: Study, steps: list[Step], parts: list[Step], train: str, tests: list[str], folder: Path
+) -> None:
+    experiment, classes = study.experiment, dict[str, dict[str, Tally]]()
+    for relation, simulation in study.simulations.items():
+        classes |= composition(simulation, f" for {relation}" if relation else "")
     with staging(folder) as stage:
         write_steps(steps, stage / "steps.csv")
-        write_report(steps, stage / "report.html", facts, sources=names, experiment=experiment)
-        if in_rounds:
+        write_report(
+            steps,
+            stage / "report.html",
+            _facts(train, tests, study),
+            sources=tests,
+            experiment=experiment,
+            composition=classes,
+        )
+        manifest = json.dumps(study.manifest, indent=2, default=str)
+        (stage / "study.json").write_text(manifest + "\n", "utf-8", newline="\n")
+        if experiment.asked_by == "note":
             write_rounds(steps, stage / "rounds.csv")
-        stale = [] if in_rounds else [folder / "rounds.csv"]
+        if experiment.per_type:
+            write_steps(parts, stage / "types.csv")
+        stale = [
+            folder / name for name in ("rounds.csv", "types.csv") if not (stage / name).exists()
+        ]
         publish([(path, folder / path.name) for path in sorted(stage.iterdir())], stale, stage)
-    return Simulated(steps, loss)
 
 
 def _test_notes(
@@ -110,17 +139,23 @@ def _validation_notes(
     return kept
 
 
-def _facts(train: str, tests: Sequence[str], simulation: Simulation) -> dict[str, str]:
-    experiment = simulation.experiment
+def _facts(train: str, tests: Sequence[str], study: Study) -> dict[str, str]:
+    experiment, simulation, manifest = study.experiment, study.whole, study.manifest
     facts = {"Training notes": f"{train} ({len(simulation.gold.documents):,})"}
     if simulation.validation:
         facts["Validation notes"] = f"{train} ({len(simulation.validation):,})"
     for number, (name, notes) in enumerate(zip(tests, simulation.tests, strict=True), 1):
         facts[f"Test notes {number}" if tests[1:] else "Test notes"] = f"{name} ({len(notes):,})"
+    pipelines = (simulation.pipeline(model, 0) for model in experiment.models)
+    if omissions := [line for pipeline in pipelines for line in pipeline.omissions]:
+        facts["Inputs"] = "; ".join(omissions)
+    setting = ", with a pool and a binary model for each relation" * experiment.per_type
     return facts | {
-        "Task": f"{experiment.task}, asked by {experiment.asked_by}",
+        "Task": f"{experiment.task}, asked by {experiment.asked_by}{setting}",
         "Schedule": f"{experiment.step:.1%} of the pool a step, up to {experiment.until:.0%}",
         "Seeds": f"{experiment.seeds}, from {experiment.seed}",
         "Language": experiment.language,
         "Options": ", ".join(f"{k}={v}" for k, v in experiment.settings.items()) or "defaults",
+        "Versions": ", ".join(f"{name} {v[:12]}" for name, v in manifest["versions"].items()),
+        "Data (SHA-256)": ", ".join(f"{n} {d['sha256'][:12]}" for n, d in manifest["data"].items()),
     }

@@ -29,6 +29,7 @@ class Settings:
     cues: str = ""
     """The project's own cue list. Empty for the one that comes with its language."""
     priorities: list[str] = field(default_factory=list)
+    strategy: str = "auto"
     test_share: float = 0.1
     seed: int = 0
     use_given_model: bool = False

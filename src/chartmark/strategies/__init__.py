@@ -11,6 +11,9 @@ STRATEGIES: Registry[type[Strategy]] = Registry(
         "least-confidence": "chartmark.strategies.uncertainty:LeastConfidence",
         "margin": "chartmark.strategies.uncertainty:Margin",
         "entropy": "chartmark.strategies.uncertainty:Entropy",
+        "batch-lc": "chartmark.strategies.batch_lc:BatchLc",
+        "bald": "chartmark.strategies.bald:Bald",
+        "batch-bald": "chartmark.strategies.bald:BatchBald",
     },
 )
 

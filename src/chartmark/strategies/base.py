@@ -30,6 +30,8 @@ class Decisions:
     """Equal where one answer would largely settle the other."""
     weights: Scores
     """Above 1 where the same doubt is common, or its label is short of examples or wanted."""
+    draw: Callable[[int], Scores]
+    """Gives that many samples of `probabilities`, from dropout, trees or a committee."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Pool:
     """Words to read for each."""
     repeats: NDArray[np.bool_]
     """Whether each only repeats an answered example, or an earlier one in the pool."""
-    decide: Callable[[], Decisions]
+    decide: Callable[[Rows], Decisions]
+    describe: Callable[[Rows], tuple[Scores, Scores]]
 
     def __len__(self) -> int:
         return len(self.costs)
@@ -48,7 +51,21 @@ class Pool:
     @cached_property
     def decisions(self) -> Decisions:
         """The model runs over the pool only for a strategy that looks here."""
-        return self.decide()
+        return self.decide(np.arange(len(self)))
+
+    @cached_property
+    def features(self) -> tuple[Scores, Scores]:
+        """A point for each example, and one for each that has been answered."""
+        return self.describe(np.arange(len(self)))
+
+    def take(self, rows: Rows) -> "Pool":
+        """Some of the examples, in ascending order. The model then runs over these alone."""
+        return Pool(
+            self.costs[rows],
+            self.repeats[rows],
+            lambda some: self.decide(rows[some]),
+            lambda some: self.describe(rows[some]),
+        )
 
     def total(self, values: Scores) -> Scores:
         """Add a value for each decision into one for each example."""

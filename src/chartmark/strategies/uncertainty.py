@@ -6,42 +6,43 @@ import numpy as np
 
 from chartmark.options import Options
 from chartmark.strategies.base import Pool, Rows, Scores, entropy, highest
+from chartmark.strategies.published import Ranking, RankingOptions
 
 
 class Random:
-    """Uniform, without replacement. Subclasses give the examples different scores."""
+    """Uniform, without replacement."""
 
     Options: ClassVar[type[Options]] = Options
 
     def __init__(self, options: object) -> None:
         pass
 
-    def score(self, pool: Pool) -> Scores:
-        return np.zeros(len(pool))
-
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> Rows:
-        return highest(self.score(pool), count, rng)
+        return highest(np.zeros(len(pool)), count, rng)
 
 
-class LeastConfidence(Random):
-    """The lowest chance that the likeliest answer to every decision is right."""
-
-    def score(self, pool: Pool) -> Scores:
-        return pool.total(-np.log(pool.decisions.probabilities.max(axis=1)))
+def surprise(pool: Pool) -> Scores:
+    """For each example, minus the log of the chance that every likeliest answer is right."""
+    return pool.total(-np.log(pool.decisions.probabilities.max(axis=1)))
 
 
-class Margin(Random):
+class LeastConfidence(Ranking[RankingOptions]):
+    def rank(self, pool: Pool, count: int, rng: np.random.Generator) -> Rows:
+        return highest(surprise(pool), count, rng)
+
+
+class Margin(Ranking[RankingOptions]):
     """The closest call between the two likeliest answers to any one decision."""
 
-    def score(self, pool: Pool) -> Scores:
+    def rank(self, pool: Pool, count: int, rng: np.random.Generator) -> Rows:
         ranked = np.sort(pool.decisions.probabilities, axis=1)
         closeness = np.zeros(len(pool))
         np.maximum.at(closeness, pool.decisions.owners, 1.0 - ranked[:, -1] + ranked[:, -2])
-        return closeness
+        return highest(closeness, count, rng)
 
 
-class Entropy(Random):
+class Entropy(Ranking[RankingOptions]):
     """The highest entropy, summed over the decisions."""
 
-    def score(self, pool: Pool) -> Scores:
-        return pool.total(entropy(pool.decisions.probabilities))
+    def rank(self, pool: Pool, count: int, rng: np.random.Generator) -> Rows:
+        return highest(pool.total(entropy(pool.decisions.probabilities)), count, rng)

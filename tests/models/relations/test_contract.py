@@ -12,6 +12,7 @@ from tests.models.relations.toy import CLASSES, answers, marked, pairs_of, toy, 
 VARIANTS = [
     *RELATION_MODELS,
     "fast labelling=per-type distance_specific=true",
+    "forest labelling=per-type distance_specific=true",
     "transformer packing=partners linear=false",
     "transformer input=markers",
 ]
@@ -22,8 +23,14 @@ def new(request, tiny):
     name, *settings = request.param.split()
     kind = RELATION_MODELS[name]
     given = tiny() if "encoder" in kind.Options.model_fields else {}
+    given |= {"units": 16, "rate": 0.01, "precision": "full"} if name == "bilstm" else {}
     options = kind.Options(**given, **dict(setting.split("=") for setting in settings))
-    return lambda seed=0, **more: arranged(kind, CLASSES, options.model_copy(update=more), seed)
+
+    def make(seed=0, **more):
+        return arranged(kind, CLASSES, options.model_copy(update=more), seed)
+
+    make.samples = hasattr(kind, "samples")
+    return make
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +58,17 @@ def test_learns_labels_and_directions(trained):
 
 def test_rows_sum_to_one_over_the_allowed_classes(trained):
     check_probabilities(trained, toy(50, seed=1)[0])
+
+
+def test_samples_vary_about_the_answer(new, trained):
+    if not new.samples:
+        pytest.skip("a committee stands in")
+    pairs = pairs_of([*toy_notes(29, 1), marked(("betol", "Drug"), "relieved a", ("rash", "Sign"))])
+    samples = trained.samples(pairs, 10)
+    np.testing.assert_array_equal(samples, trained.samples(pairs, 10))
+    np.testing.assert_allclose(samples.sum(axis=2), np.ones((10, 30)), atol=1e-5)
+    np.testing.assert_allclose(samples.mean(axis=0), trained.probabilities(pairs), atol=0.35)
+    assert samples.std(axis=0).max() > 0
 
 
 def test_same_seed_same_result_whatever_was_fitted_before(new, trained):

@@ -220,3 +220,20 @@ def test_a_model_that_cannot_be_loaded_leaves_the_last_in_use(open_bench):
     assert suggested(bench.open_note("1-0"))
     add(bench.store.path, notes(1, seed=3))
     retrain(bench)
+
+
+@pytest.mark.parametrize("strategy", list(chartmark.STRATEGIES))
+def test_each_strategy_can_fill_the_queue(open_bench, strategy, monkeypatch):
+    bench, kind, used = (
+        open_bench([*notes(4), *bare(notes(3, seed=1))]),
+        chartmark.STRATEGIES[strategy],
+        [],
+    )
+    select = kind.select
+    monkeypatch.setattr(kind, "select", lambda *given: used.append(given[0]) or select(*given))
+    change_choices(bench.store, Choices(strategy=strategy), "ann")
+    retrain(bench)
+    assert type(used[0]) is kind
+    assert rows(bench.store, "SELECT count(*) FROM tasks WHERE state = 'waiting'")[0][0] > 0
+    with pytest.raises(ChartmarkError, match="Unknown strategy"):
+        change_choices(bench.store, Choices(strategy="best"), "ann")

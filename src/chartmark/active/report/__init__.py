@@ -8,7 +8,9 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from chartmark.active.composition import Tally
 from chartmark.active.experiment import Experiment
+from chartmark.active.report.classes import class_rows, class_series
 from chartmark.active.report.headline import headline
 from chartmark.active.report.tables import duration, round_tables, source_scores
 from chartmark.active.steps import PASSIVE, Step
@@ -24,13 +26,14 @@ def write_report(
     *,
     sources: Sequence[str] = (),
     experiment: Experiment | None = None,
+    composition: Mapping[str, Mapping[str, Tally]] | None = None,
 ) -> None:
     """Write the report. `facts` are the run's settings, shown as given.
 
     `sources` names the test sources, and the `experiment` has the rates behind its rounds.
     """
     # Imported here so that matplotlib loads only when there is a chart to draw.
-    from chartmark.active.report.chart import draw_curves, line_styles
+    from chartmark.active.report.chart import draw_curves, draw_series, line_styles
 
     steps = list(steps)
     summaries = summarise(steps)
@@ -39,7 +42,10 @@ def write_report(
     for kind, group in groupby(summaries, key):
         rows, own = list(group), [step for step in steps if key(step) == kind]
         chart = draw_curves(rows, styles)
-        panels.append((rows, headline(rows), chart, source_scores(own), round_tables(own)))
+        classes = class_rows(own)
+        small = draw_series(class_series(own), styles) if classes else ""
+        tables = source_scores(own), round_tables(own), classes
+        panels.append((rows, headline(rows), chart, small, *tables))
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -54,6 +60,7 @@ def write_report(
         sources=sources,
         experiment=experiment,
         facts=facts,
+        composition=composition,
         levels=LEVELS,
         measures=MEASURES,
     )

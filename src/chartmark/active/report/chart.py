@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 from itertools import cycle
-from typing import Final
+from typing import Any, Final, cast
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from chartmark.active.report.classes import Series
+from chartmark.active.steps import PASSIVE
 from chartmark.active.summary import BASELINE, MEASURES, Measure, Summary
 
 Style = tuple[str, str]
@@ -26,40 +28,69 @@ _STYLES: Final = (
 )
 
 
+_LOOK: Final[dict[Any, Any]] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "chartmark",  # Without a salt the ids differ from run to run.
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e8e8e8",
+    "font.size": 11,
+}
+_ACROSS: Final = 4
+
+
 def line_styles(strategies: Iterable[str]) -> dict[str, Style]:
     """A style for each strategy, the same in every chart. Random order is grey."""
     names = dict.fromkeys(name for name in strategies if name != BASELINE)
     return dict(zip(names, cycle(_STYLES))) | {BASELINE: ("#666666", "x")}
 
 
+@rc_context(_LOOK)
 def draw_curves(rows: Sequence[Summary], styles: Mapping[str, Style]) -> str:
     """One model's F1 against examples and against words, side by side."""
-    with rc_context(
-        {
-            "svg.fonttype": "none",
-            "svg.hashsalt": "chartmark",  # Without a salt the ids differ from run to run.
-            "text.parse_math": False,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "font.size": 11,
-        }
-    ):
-        figure = Figure(figsize=(11, 4.4), layout="constrained")
-        left, right = figure.subplots(1, 2, sharey=True)
-        for axes, measure in zip((left, right), MEASURES, strict=True):
-            _draw(axes, rows, measure, styles)
-        low, high = left.get_ylim()
-        left.set(ylabel=f"F1 of {rows[0].layer}", ylim=(max(low, -0.01), min(high, 1.01)))
-        left.set_xlabel(f"{rows[0].unit.capitalize()}s labelled")
-        right.set_xlabel("Words read")
-        right.tick_params(labelleft=True)
-        lines, names = left.get_legend_handles_labels()
-        columns = len(names) if len(names) <= 7 else 5
-        figure.legend(lines, names, loc="outside upper center", ncols=columns, frameon=False)
-        svg = StringIO()
-        figure.savefig(
-            svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
+    figure = Figure(figsize=(11, 4.4), layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True)
+    for axes, measure in zip((left, right), MEASURES, strict=True):
+        _draw(axes, rows, measure, styles)
+    low, high = left.get_ylim()
+    left.set(ylabel=f"F1 of {rows[0].layer}", ylim=(max(low, -0.01), min(high, 1.01)))
+    left.set_xlabel(f"{rows[0].unit.capitalize()}s labelled")
+    right.set_xlabel("Words read")
+    right.tick_params(labelleft=True)
+    return _svg(figure, left)
+
+
+@rc_context(_LOOK | {"font.size": 10})
+def draw_series(charts: Mapping[str, Series], styles: Mapping[str, Style]) -> str:
+    """A small chart for each measure, against the share labelled."""
+    height = -(-len(charts) // _ACROSS)
+    figure = Figure(figsize=(11, 0.8 + 2.2 * height), layout="constrained")
+    for place, (title, lines) in enumerate(charts.items(), 1):
+        axes = figure.add_subplot(height, _ACROSS, place)
+        for name, points in lines.items():
+            if name == PASSIVE:
+                axes.axhline(points[0][1], color="black", ls="--", lw=1, label="all labels")
+            else:
+                (colour, marker), every = styles[name], max(1, len(points) // 5)
+                look = {"color": colour, "marker": marker, "markersize": 4, "markevery": every}
+                axes.plot(*zip(*points, strict=True), label=name, **cast(Any, look))
+        axes.set_title(title if len(title) <= 30 else f"{title[:29]}…", size=10)
+        axes.set_xlim(left=0)
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    figure.supxlabel("Share of the pool labelled", size=10)
+    return _svg(figure, figure.axes[0])
+
+
+def _svg(figure: Figure, keyed: Axes) -> str:
+    lines, names = keyed.get_legend_handles_labels()
+    columns = len(names) if len(names) <= 6 else 5
+    figure.legend(lines, names, loc="outside upper center", ncols=columns, frameon=False)
+    svg = StringIO()
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return "<svg" + svg.getvalue().partition("<svg")[2]
 
 
@@ -85,5 +116,3 @@ def _draw(
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.grid(color="#e8e8e8")
-    axes.set_axisbelow(True)

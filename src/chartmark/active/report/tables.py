@@ -1,13 +1,12 @@
 """The report's tables of rounds and of test sources, as means over seeds."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Final
 
 from chartmark.active.corrections import Corrections
-from chartmark.active.steps import Layer, LayerScores, Round, Step
+from chartmark.active.steps import Layer, LayerScores, Round, Step, by_run
 
 _WORK: Final = ("notes", "words", "expert_seconds", "unaided_seconds", "training_seconds")
 
@@ -44,8 +43,8 @@ class RoundTable:
 def round_tables(steps: Iterable[Step]) -> list[RoundTable]:
     """A table for each strategy of one model."""
     tables = []
-    for strategy, runs in _runs(step for step in steps if step.round).items():
-        each = [[step.round for step in run if step.round] for run in runs]
+    for strategy, runs in by_run(step for step in steps if step.round).items():
+        each = [[step.round for step in run if step.round] for run in runs.values()]
         rounds = [_mean_round(same) for same in zip(*each, strict=False)]
         total = {name: sum(one.work[name] for one in rounds) for name in rounds[0].work}
         stops = (next((n for n, r in enumerate(run, 1) if r.levelled_off), 0) for run in each)
@@ -56,20 +55,12 @@ def round_tables(steps: Iterable[Step]) -> list[RoundTable]:
 
 def source_scores(steps: Iterable[Step]) -> list[dict[str, dict[Layer, MeanF1]]]:
     """For each test source, the scores of one model at the last step of each strategy."""
-    last = {name: [run[-1].tests for run in runs] for name, runs in _runs(steps).items()}
+    last = {name: [run[-1].tests for run in runs.values()] for name, runs in by_run(steps).items()}
     count = min((len(tests) for seeds in last.values() for tests in seeds), default=0)
     return [
         {name: _mean_f1([tests[place] for tests in seeds]) for name, seeds in last.items()}
         for place in range(count)
     ]
-
-
-def _runs(steps: Iterable[Step]) -> dict[str, list[list[Step]]]:
-    """The steps of each seed, by strategy."""
-    found: dict[str, dict[int, list[Step]]] = defaultdict(dict)
-    for step in steps:
-        found[step.strategy].setdefault(step.seed, []).append(step)
-    return {strategy: list(seeds.values()) for strategy, seeds in found.items()}
 
 
 def _mean_round(rounds: Sequence[Round]) -> MeanRound:

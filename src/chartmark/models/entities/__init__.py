@@ -1,7 +1,7 @@
 """Entity models: each finds labelled spans in sentences."""
 
 from chartmark.core import Registry
-from chartmark.models.entities.base import EntityModel, Spans
+from chartmark.models.entities.base import EntityModel, SamplingEntityModel, Spans
 
 ENTITY_MODELS: Registry[type[EntityModel]] = Registry(
     "entity model",
@@ -13,4 +13,4 @@ ENTITY_MODELS: Registry[type[EntityModel]] = Registry(
     },
 )
 
-__all__ = ["ENTITY_MODELS", "EntityModel", "Spans"]
+__all__ = ["ENTITY_MODELS", "EntityModel", "SamplingEntityModel", "Spans"]

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chartmark.core import LossReport, Schema
 from chartmark.distant import Dictionary
@@ -28,6 +29,10 @@ class Spans:
     probabilities: Floats
     chosen: Bools
 
+    def rows(self) -> NDArray[np.float64]:
+        """(4, spans): first token, last token, label and probability."""
+        return np.array((self.firsts, self.lasts, self.labels, self.probabilities), np.float64)
+
     def confidence(self, firsts: Ints, lasts: Ints) -> Floats:
         """The chance that the answer is wholly right in each passage (a range of tokens)."""
         size = max(self.lasts.max(initial=0), lasts.max(initial=0)) + 1
@@ -40,6 +45,14 @@ class Spans:
         logs = np.append(0, np.cumsum(np.log(np.maximum(right, 1e-9), dtype=np.float64)))
         lows, highs = np.searchsorted(self.firsts, firsts), np.searchsorted(self.firsts, lasts)
         return np.asarray(np.exp(logs[highs] - logs[lows]), np.float32)
+
+
+@runtime_checkable
+class SamplingEntityModel(Protocol):
+    """What a model adds to give samples of its own. Any other gets a bootstrap committee."""
+
+    def samples(self, corpus: Corpus, spans: Spans, count: int) -> Floats:
+        """(count, spans): the probability of each span."""
 
 
 class EntityModel(Protocol):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from chartmark.core import Registry
-from chartmark.models.relations.base import PairClassifier, RelationModel, RelationOptions
+from chartmark.models.relations.base import PairClassifier, RelationModel, RelationOptions, sampler
 from chartmark.models.relations.merged import Make, per_distance, per_type
 from chartmark.models.relations.type_rule import TypeRule
 from chartmark.text import PairClasses
@@ -12,6 +12,8 @@ RELATION_MODELS: Registry[type[RelationModel]] = Registry(
     "relation model",
     {
         "fast": "chartmark.models.relations.fast:FastRelations",
+        "forest": "chartmark.models.relations.forest:ForestRelations",
+        "bilstm": "chartmark.models.relations.bilstm:BilstmRelations",
         "transformer": "chartmark.models.relations.transformer:TransformerRelations",
     },
 )
@@ -31,4 +33,11 @@ def arranged(
     return per_type(classes, make) if options.labelling == "per-type" else make(classes)
 
 
-__all__ = ["RELATION_MODELS", "PairClassifier", "RelationModel", "RelationOptions", "arranged"]
+__all__ = [
+    "RELATION_MODELS",
+    "PairClassifier",
+    "RelationModel",
+    "RelationOptions",
+    "arranged",
+    "sampler",
+]

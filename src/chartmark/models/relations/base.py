@@ -1,7 +1,7 @@
 """What every relation model provides."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol, cast
 
 import numpy as np
 from pydantic import Field
@@ -28,6 +28,17 @@ class RelationOptions(Options):
     distance_specific: bool = Field(False, description="A model for each sentence distance.")
 
 
+class ParserOptions(RelationOptions):
+    UNPARSED: ClassVar[str]
+
+    parser: str | None = Field(
+        None, min_length=1, description="An installed spaCy model, or its folder."
+    )
+
+    def omissions(self) -> list[str]:
+        return [] if self.parser else [f"{self.UNPARSED} (no spaCy model was named with parser=)"]
+
+
 class PairClassifier(Protocol):
     """A relation model, or an arrangement of several."""
 
@@ -46,6 +57,18 @@ class PairClassifier(Protocol):
     def save(self, folder: Path) -> None: ...
 
     def load(self, folder: Path) -> None: ...
+
+
+class PairSampler(Protocol):
+    """What a model adds to give samples of its own. Any other gets a bootstrap committee."""
+
+    def samples(self, pairs: Pairs, count: int) -> Floats:
+        """(count, pairs, classes)."""
+
+
+def sampler(model: PairClassifier) -> PairSampler:
+    """For a caller that knows the model, or each one in an arrangement, to give samples."""
+    return cast(PairSampler, model)
 
 
 class RelationModel(PairClassifier, Protocol):

@@ -32,6 +32,10 @@ class Calibration(NamedTuple):
         return shares
 
 
+UNCALIBRATED: Final = Calibration(shift=0.0, threshold=0.4)
+"""For a network that had too few pairs to hold any out."""
+
+
 def calibrate(scores: Floats, possible: Bools) -> Calibration:
     """Fit to the scores that pairs got from models trained without them."""
     odds, shares = _checked(scores, possible)

@@ -11,7 +11,7 @@ import numpy as np
 from chartmark.core import Schema
 from chartmark.core.choices import MAX_DISTANCE
 from chartmark.core.progress import stage
-from chartmark.models.relations.base import PairClassifier
+from chartmark.models.relations.base import PairClassifier, sampler
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats, Ints
 
@@ -48,9 +48,17 @@ class Merged:
         self.threshold = float(np.average(thresholds, weights=related))
 
     def probabilities(self, pairs: Pairs) -> Floats:
+        return self._joined(
+            pairs, [p.model.probabilities(own) for p, _, own in self._shares(pairs)]
+        )
+
+    def samples(self, pairs: Pairs, count: int) -> Floats:
+        drawn = [sampler(part.model).samples(own, count) for part, _, own in self._shares(pairs)]
+        return np.stack([self._joined(pairs, answers) for answers in zip(*drawn, strict=True)])
+
+    def _joined(self, pairs: Pairs, answers: Sequence[Floats]) -> Floats:
         out = np.zeros((len(pairs), len(pairs.classes)), np.float32)
-        for part, rows, own in self._shares(pairs):
-            found = part.model.probabilities(own)
+        for (part, rows, _), found in zip(self._shares(pairs), answers, strict=True):
             out[np.ix_(rows, part.columns)] = _moved(
                 found[:, 1:], part.model.threshold, self.threshold
             )

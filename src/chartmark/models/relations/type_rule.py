@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from chartmark.core import RelationType, Schema, UsageError
-from chartmark.models.relations.base import PairClassifier
+from chartmark.models.relations.base import PairClassifier, sampler
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats
 
@@ -30,9 +30,16 @@ class TypeRule:
         self._model.fit(plain, answers)
 
     def probabilities(self, pairs: Pairs) -> Floats:
+        return self._labelled(pairs, self._model.probabilities)
+
+    def samples(self, pairs: Pairs, count: int) -> Floats:
+        return self._labelled(pairs, lambda plain: sampler(self._model).samples(plain, count))
+
+    def _labelled(self, pairs: Pairs, ask: Callable[[Pairs], Floats]) -> Floats:
         plain, allowed = replace(pairs, classes=self._plain), pairs.allowed
-        out = np.zeros(allowed.shape, np.float32)
-        out[allowed] = self._model.probabilities(plain)[plain.allowed]
+        found = ask(plain)
+        out = np.zeros((*found.shape[:-2], *allowed.shape), np.float32)
+        out[..., allowed] = found[..., plain.allowed]
         return out
 
     def save(self, folder: Path) -> None:

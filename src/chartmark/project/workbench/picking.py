@@ -54,7 +54,7 @@ def pick(
             numbers[task.document],
             task.start,
             task.end,
-            task.pair and (task.pair[0].key, task.pair[1].key),
+            task.keys,
             task.fingerprint,
             "Picked at random." if strategy == "random" else "",
         )

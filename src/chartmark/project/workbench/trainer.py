@@ -128,7 +128,7 @@ class Trainer:
         # The other annotated notes show which labels are rare, and what has been seen.
         others = [lesson for lesson in lessons if lesson.id not in numbers]
         learner = picking.learner([*pool, *others], pipeline, unit, rng)
-        queue = picking.pick(learner, numbers, "auto", QUEUE_LENGTH, config, asked)
+        queue = picking.pick(learner, numbers, config.strategy, QUEUE_LENGTH, config, asked)
         if hits := {numbers[note.id]: note for note in pool if numbers[note.id] in likely}:
             among = {note.id: number for number, note in hits.items()}
             every = picking.pick(learner, among, "random", POOL_WORDS, config, asked)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from chartmark.models.relations.transformer import passes as p
 from chartmark.models.relations.transformer.packing import packed
 from chartmark.models.relations.transformer.published import marked, masked
-from chartmark.models.relations.transformer.view import view_of, window
+from chartmark.models.relations.transformer.view import view_of
+from chartmark.models.relations.windows import window
 from chartmark.neural.pretrained import read_vocabulary
 from tests.models.notes import note
 from tests.models.relations import toy

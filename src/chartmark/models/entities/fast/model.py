@@ -17,7 +17,7 @@ from chartmark.models.entities.tagging.phrases import Phrases, remember
 from chartmark.models.entities.tagging.tagger import Tagger, TaggerOptions, open_odds
 from chartmark.models.entities.tagging.term_lists import term_marks
 from chartmark.models.words import WordTraits
-from chartmark.options import Grid, Options
+from chartmark.options import Grid, Options, Settings
 from chartmark.text import Corpus
 from chartmark.text.compiled import Floats, Ints, ranges
 from chartmark.text.keys import index_keys
@@ -29,6 +29,7 @@ _FAINT = 0.01
 
 class FastEntityOptions(TaggerOptions):
     GRID: ClassVar[Grid] = {"dropout": (0.1, 0.25), "threshold": (0.3, 0.4, 0.5)}
+    MEMBER: ClassVar[Settings] = {"epochs": 3}
 
     epochs: int = Field(8, ge=1, le=200, description="Passes over the training text.")
     dropout: float = Field(

@@ -11,7 +11,7 @@ from chartmark.core import LossReport, Schema
 from chartmark.models.entities.base import Spans
 from chartmark.models.entities.neural.options import NeuralTaggerOptions
 from chartmark.models.entities.tagging.lattice import Doubles
-from chartmark.models.entities.tagging.spans import choose, side_by_side
+from chartmark.models.entities.tagging.spans import choose, found_in, side_by_side
 from chartmark.models.entities.tagging.tagger import Tagger
 from chartmark.models.entities.tagging.term_lists import term_marks
 from chartmark.neural.holdout import hold_out
@@ -87,12 +87,8 @@ class NeuralTagger(Tagger[T]):
         if self.labeller is None or not len(sentences):
             return np.tile(spans.probabilities, (count, 1))
         starts, ends = corpus.sentences[sentences], corpus.sentences[sentences + 1]
-        asked = np.vstack(
-            (spans.firsts, spans.lasts, spans.labels, np.arange(len(spans.firsts)) + 1.0)
-        )
         drawn = [np.hstack(self.likely(corpus, starts, ends, draw)) for draw in range(count)]
-        table = side_by_side([asked, *drawn])[1]
-        return np.asarray(table[1:, np.argsort(table[0])[-asked.shape[1] :]], np.float32)
+        return found_in(spans.rows(), drawn)
 
     def _batch(self, corpus: Corpus, starts: Ints, ends: Ints, training: bool) -> "Batch":
         from chartmark.models.entities.neural.network import Batch

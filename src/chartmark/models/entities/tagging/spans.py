@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from chartmark.models.entities.tagging.lattice import Doubles
-from chartmark.text.compiled import Bools, Ints, compiled
+from chartmark.text.compiled import Bools, Floats, Ints, compiled
 
 
 def span_numbers(spans: Doubles) -> Ints:
@@ -24,6 +24,13 @@ def side_by_side(sets: Sequence[Doubles]) -> tuple[Doubles, Doubles]:
     owners = np.repeat(np.arange(len(sets)), [spans.shape[1] for spans in sets])
     np.maximum.at(table, (owners, places), every[3])
     return every[:3, examples], table
+
+
+def found_in(asked: Doubles, sets: Sequence[Doubles]) -> Floats:
+    """(sets, asked): the probability that each set gives to each of some distinct spans."""
+    numbered = np.vstack((asked[:3], 1.0 + np.arange(asked.shape[1])))
+    table = side_by_side([numbered, *sets])[1]
+    return np.asarray(table[1:, np.argsort(table[0])[-asked.shape[1] :]], np.float32)
 
 
 @compiled

@@ -15,7 +15,7 @@ from chartmark.models.relations.fast.features import BLOCK, featurise
 from chartmark.models.relations.fast.layout import Layout, lay_out
 from chartmark.models.relations.fast.lists import list_words
 from chartmark.models.words import EmbeddingOptions, WordTraits, clusters
-from chartmark.options import Grid
+from chartmark.options import Grid, Settings
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats, Ints
 
@@ -28,6 +28,7 @@ _MOST_CACHED: Final = 400_000
 
 class FastRelationOptions(RelationOptions, EmbeddingOptions):
     GRID: ClassVar[Grid] = {"epochs": (3, 6), "dropout": (0.15, 0.3, 0.45)}
+    MEMBER: ClassVar[Settings] = {"epochs": 2, "folds": 2}
 
     epochs: int = Field(
         3, ge=1, le=100, description="Passes over the pairs; up to 4 times as many for small sets."
@@ -137,6 +138,7 @@ class FastRelations:
     def save(self, folder: Path) -> None:
         np.savez(
             folder / _FILE,
+            allow_pickle=False,
             **pack(self._weights) | ({"clusters": self._clusters.table} if self._clusters else {}),
             joiners=self._joiners,
             calibration=np.array(self._calibration._replace(threshold=self.threshold)),

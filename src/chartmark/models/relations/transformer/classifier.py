@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Final
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from chartmark.models.relations.calibration import best_f1
+from chartmark.models.relations.losses import PairLoss
 from chartmark.models.relations.transformer.network import PairNetwork
 from chartmark.models.relations.transformer.options import (
     Input,
@@ -74,20 +74,14 @@ class Classifier:
         """Learn from the pairs that are not `held`, and stop by those that are."""
         trainer, rng = self.trainer, np.random.default_rng(self.trainer.seed)
         taught, checked = (pairs.take(np.flatnonzero(rows)) for rows in (~held, held))
-        answers, allowed = possible[~held], taught.allowed
-        weights = _class_weights(answers, self.options.balanced)
+        measure = PairLoss(taught.allowed, possible[~held], self.options.balanced)
         self.form = replace(self.form, reach=int(pairs.distances.max()))
         ways = {way: self._passes(taught, way) for way in self.form.mentions}
         sentences = np.unique(taught.extents()[0], return_inverse=True)[1]
         latest: dict[Mentions, float] = {}
 
         def loss(passes: list[Pass], batch: Ints) -> Tensor:
-            rows, scores = self._run(passes, batch)
-            everything, right = (
-                scores.masked_fill(~trainer.tensor(among[rows]), -torch.inf).logsumexp(1)
-                for among in (allowed, answers)
-            )
-            return ((everything - right) * trainer.tensor(weights[rows])).sum()
+            return measure(*self._run(passes, batch))
 
         def lesson(done: float) -> Lesson:
             if latest and done >= _JUDGED_FROM:
@@ -178,10 +172,3 @@ def _say_unpackable(name: str) -> None:
     logging.getLogger("chartmark").warning(
         "The encoder %s cannot be packed, so input=markers is used, which is far slower.", name
     )
-
-
-def _class_weights(possible: Bools, balanced: bool) -> Floats:
-    """A weight for each pair, with a mean of 1. Balanced, each class has the same total."""
-    groups = possible.argmax(axis=1) * balanced
-    _, group, counts = np.unique(groups, return_inverse=True, return_counts=True)
-    return np.asarray(len(group) / (len(counts) * counts[group]), np.float32)

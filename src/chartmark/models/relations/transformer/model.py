@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Final
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from chartmark.models.relations.base import RelationOptions, telling
-from chartmark.models.relations.calibration import Calibration, calibrate
+from chartmark.models.relations.calibration import UNCALIBRATED, Calibration, calibrate
 from chartmark.models.relations.fast.model import FastRelationOptions, FastRelations
 from chartmark.models.relations.transformer.blending import Blend, first_blend
 from chartmark.models.relations.transformer.options import TransformerRelationOptions
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from chartmark.models.relations.transformer.classifier import Classifier
 
 _FILE, _LINEAR, _NETWORK = "decision.json", "linear", "network"
-_UNCALIBRATED: Final = Calibration(shift=0.0, threshold=0.4)
 
 
 class TransformerRelations:
@@ -39,7 +38,7 @@ class TransformerRelations:
     def _forget(self) -> None:
         self.classifier: Classifier | None = None
         self._linear = FastRelations(self.classes, validate(FastRelationOptions, {}), self.seed)
-        self.blend, self._calibration = Blend(), _UNCALIBRATED
+        self.blend, self._calibration = Blend(), UNCALIBRATED
         self.threshold = self._linear.threshold
 
     def fit(self, pairs: Pairs, possible: Bools) -> None:

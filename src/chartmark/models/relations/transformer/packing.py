@@ -23,7 +23,8 @@ from chartmark.models.relations.transformer.passes import (
     excerpt,
     framed,
 )
-from chartmark.models.relations.transformer.view import Range, View, window
+from chartmark.models.relations.transformer.view import View
+from chartmark.models.relations.windows import Range, window
 from chartmark.neural.pieces import Frame
 from chartmark.text import Pairs
 from chartmark.text.compiled import Ints, ranges

@@ -5,7 +5,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from chartmark.models.relations.transformer.view import Range, View
+from chartmark.models.relations.transformer.view import View
+from chartmark.models.relations.windows import Range
 from chartmark.neural.pieces import Frame
 from chartmark.text.compiled import Ints
 

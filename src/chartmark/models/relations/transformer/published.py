@@ -15,7 +15,8 @@ from chartmark.models.relations.transformer.passes import (
     excerpt,
     framed,
 )
-from chartmark.models.relations.transformer.view import Range, View, around, window
+from chartmark.models.relations.transformer.view import View
+from chartmark.models.relations.windows import Range, around, window
 from chartmark.neural.pieces import Vocabulary
 from chartmark.text import Pairs
 from chartmark.text.compiled import Ints

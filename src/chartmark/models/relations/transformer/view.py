@@ -1,4 +1,4 @@
-"""A corpus as the word pieces that the encoder will see, and the part that shows a pair."""
+"""A corpus as the word pieces that the encoder will see."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,6 @@ import numpy as np
 from chartmark.neural.pieces import Vocabulary
 from chartmark.text import Pairs
 from chartmark.text.compiled import Ints, ranges
-
-Range = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -44,28 +42,3 @@ def view_of(pairs: Pairs, vocabulary: Vocabulary, hidden: bool) -> View:
     place = np.cumsum(kept) - 1
     moved = [place[edges - (0, 1)] + (0, 1) for edges in (mentions, sentences)]
     return View(ids[kept], labels[kept], *moved)
-
-
-def around(target: Range, bounds: Range, size: int) -> Range:
-    """At most `size` pieces within the bounds, as evenly about the target as they allow."""
-    spare = max(0, size - (target[1] - target[0]))
-    low = max(bounds[0], min(target[0] - spare // 2, bounds[1] - size))
-    return low, min(bounds[1], low + size)
-
-
-def window(first: Range, second: Range, bounds: Range, size: int) -> tuple[Range, ...]:
-    """At most `size` pieces in one or two ranges, which hold the start of both entities.
-
-    Long text loses its outer words, then its middle. The ranges lie on a grid, so that pairs
-    which stand near each other share them.
-    """
-    low, high = bounds
-    if high - low <= size:
-        return (bounds,)
-    step = size // 8
-    start = max(low, low + ((first[0] - low) // step - 1) * step)
-    if second[0] + 2 * step <= start + size:
-        start = min(start, high - size)
-        return ((start, start + size),)
-    other = min(low + ((second[0] - low) // step - 2) * step, high - 4 * step)
-    return (start, min(start + 4 * step, other)), (other, other + 4 * step)

@@ -1,4 +1,4 @@
-// The settings that are saved as they change: language, sentence distance and guidelines.
+// The settings that are saved as they change: language, sentence distance, strategy and guidelines.
 
 import { byId, h } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
@@ -58,5 +58,6 @@ export function startChoices() {
   const languages = LANGUAGES.toSorted((a, b) => languageName(a).localeCompare(languageName(b)));
   offer(byId("language-choice"), "language", [...languages, "und"], languageName, String);
   offer(byId("distance"), "distance", [0, 1, 2, 3, 4], (n) => DISTANCES[n] ?? `Up to ${n} sentences later`, Number);
+  offer(byId("strategy"), "strategy", state.project.strategies, (name) => (name === "auto" ? "auto (recommended)" : name), String);
   startGuidelines();
 }

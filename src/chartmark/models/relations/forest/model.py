@@ -1,0 +1,107 @@
+"""Fitting, applying and storing the `forest` relation model."""
+
+import warnings
+from pathlib import Path
+from typing import Any, ClassVar, Final
+
+import numpy as np
+from pydantic import Field
+
+from chartmark.core.processes import own_cores
+from chartmark.models.relations.base import ParserOptions, RelationOptions, telling
+from chartmark.models.relations.forest.features import commonest, featurise
+from chartmark.models.relations.forest.trees import Trees, flattened, votes
+from chartmark.options import Grid
+from chartmark.text import PairClasses, Pairs
+from chartmark.text.compiled import Bools, Floats, Ints
+from chartmark.text.parsing import parse
+
+_FILE: Final = "forest.npz"
+_DRAWS, _FOLDS = 10, 5
+_SEARCHED: Final = {
+    "bootstrap": [True, False],
+    "max_depth": [2, 5, 10, 20, 30, 40, 50],
+    "max_features": ["sqrt", "log2", None],
+    "min_samples_leaf": [2, 3, 4],
+    "min_samples_split": [2, 5, 10],
+}
+
+
+class ForestOptions(ParserOptions):
+    GRID: ClassVar[Grid] = {"depth": (10, 30), "leaf": (1, 2, 4)}
+    UNPARSED: ClassVar[str] = "lemmas, for which it counts words as they are written"
+
+    trees: int = Field(100, ge=1, le=5000, description="Trees to grow.")
+    depth: int | None = Field(None, ge=1, description="Most splits above a leaf. Default: any.")
+    leaf: int = Field(2, ge=1, description="Fewest pairs in a leaf.")
+    search: bool = Field(
+        False, description="Choose the trees' settings anew in each fit, which takes 51 forests."
+    )
+
+
+class ForestRelations:
+    Options: ClassVar[type[RelationOptions]] = ForestOptions
+
+    def __init__(self, classes: PairClasses, options: ForestOptions, seed: int) -> None:
+        self.classes, self.options, self.seed = classes, options, seed
+        self.threshold = 0.5 if len(classes) == 2 else 0.4
+        self._bag: Ints = np.zeros(0, np.int64)
+        self._trees: Trees | None = None
+
+    def fit(self, pairs: Pairs, possible: Bools) -> None:
+        pairs, possible = telling(pairs, possible)
+        settled = np.flatnonzero(possible.sum(axis=1) == 1)
+        pairs, answers = pairs.take(settled), possible[settled].argmax(axis=1)
+        self._bag, self._trees = commonest(pairs, self._lemmas(pairs)), None
+        if len(pairs):
+            forest = self._grow(self.features(pairs), answers, pairs.documents)
+            self._trees = flattened(forest, len(self.classes))
+
+    def _grow(self, features: Floats, answers: Ints, notes: Ints) -> Any:
+        from sklearn.ensemble import RandomForestClassifier
+        from sklearn.model_selection import GroupKFold, RandomizedSearchCV
+
+        options, seed = self.options, self.seed % 2**32
+        forest = RandomForestClassifier(
+            options.trees,
+            max_depth=options.depth,
+            min_samples_leaf=options.leaf,
+            class_weight="balanced",
+            random_state=seed,
+            n_jobs=own_cores(),
+        )
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of rare classes.
+            if not options.search or len(np.unique(notes)) < _FOLDS:
+                return forest.fit(features, answers)
+            folds = GroupKFold(_FOLDS)
+            search = RandomizedSearchCV(
+                forest, _SEARCHED, n_iter=_DRAWS, scoring="f1_macro", cv=folds, random_state=seed
+            )
+            return search.fit(features, answers, groups=notes).best_estimator_
+
+    def _lemmas(self, pairs: Pairs) -> Ints:
+        parser = self.options.parser
+        return parse(pairs.corpus, parser).lemmas if parser else pairs.corpus.tokens.words
+
+    def features(self, pairs: Pairs) -> Floats:
+        return featurise(pairs, self._lemmas(pairs), self._bag)
+
+    def probabilities(self, pairs: Pairs) -> Floats:
+        return np.asarray(self.samples(pairs, 1)[0])
+
+    def samples(self, pairs: Pairs, count: int) -> Floats:
+        """(count, pairs, classes): the answers of as many groups of trees."""
+        found = np.zeros((count, len(pairs), len(self.classes)), np.float32)
+        if self._trees and len(pairs):
+            found = votes(self._trees, self.features(pairs), count)
+            found *= pairs.allowed
+        found[:, :, 0] += 1e-6
+        return np.asarray(found / found.sum(axis=2, keepdims=True))
+
+    def save(self, folder: Path) -> None:
+        np.savez(folder / _FILE, bag=self._bag, **(self._trees._asdict() if self._trees else {}))
+
+    def load(self, folder: Path) -> None:
+        with np.load(folder / _FILE) as arrays:
+            self._bag = arrays["bag"]
+            self._trees = Trees(*map(arrays.get, Trees._fields)) if "roots" in arrays else None
