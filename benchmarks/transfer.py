@@ -1,4 +1,4 @@
-"""Whether a corpus that `fast` selected with `auto` trains a transformer as well as a random one."""
+"""Whether a corpus that `fast` selected trains a transformer as well as a random one does."""
 
 from collections.abc import Iterator
 from statistics import fmean
