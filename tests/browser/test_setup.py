@@ -177,3 +177,12 @@ def test_new_labels_get_exactly_what_was_chosen(server, page):
     assert labels["entities"][-1].items() >= {"name": "Reason", "key": "R"}.items()
     assert labels["relations"][-1]["arguments"] == [["Reason", "Drug"], ["Dose", "Amount"]]
     assert labels["attributes"] == [{"name": "status", "labels": ["Drug"], "values": ["on", "off"]}]
+
+
+def test_a_researcher_changes_the_strategy(serve, page, tmp_path):
+    server = serve(ward(tmp_path))
+    page.goto(f"{server.origin}/setup?token={server.token}#labels")
+    page.get_by_text("For researchers").click()
+    page.get_by_label("Strategy").select_option("batch-lc")
+    expect(page.locator("#strategy-saved")).to_have_text("Saved")
+    assert server.call("GET", "/project")["strategy"] == "batch-lc"

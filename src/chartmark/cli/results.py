@@ -57,9 +57,8 @@ def show_simulation(steps: Sequence["Step"], sources: Sequence[str]) -> None:
                 row.strategy,
                 row.model,
                 row.final_f1,
-                row.passive_f1,
-                _need(row.needs["examples"][95]),
-                _need(row.needs["words"][95]),
+                "" if row.passive_f1 is None else row.passive_f1,
+                *(_need(need[95]) if row.passive_f1 else "" for need in row.needs.values()),
                 f"{row.mean_seconds:.2f} s",
             )
             for row in summarise(steps)

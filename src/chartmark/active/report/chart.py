@@ -8,7 +8,7 @@ from typing import Any, Final, cast
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from chartmark.active.report.classes import Series
 from chartmark.active.steps import PASSIVE
@@ -67,7 +67,8 @@ def draw_curves(rows: Sequence[Summary], styles: Mapping[str, Style]) -> str:
 def draw_series(charts: Mapping[str, Series], styles: Mapping[str, Style]) -> str:
     """A small chart for each measure, against the share labelled."""
     height = -(-len(charts) // _ACROSS)
-    figure = Figure(figsize=(11, 0.8 + 2.2 * height), layout="constrained")
+    figure = Figure(figsize=(11, 0.8 + 2.3 * height))
+    figure.set_layout_engine("constrained", hspace=0.08)
     for place, (title, lines) in enumerate(charts.items(), 1):
         axes = figure.add_subplot(height, _ACROSS, place)
         for name, points in lines.items():
@@ -80,7 +81,7 @@ def draw_series(charts: Mapping[str, Series], styles: Mapping[str, Style]) -> st
         axes.set_title(title if len(title) <= 30 else f"{title[:29]}…", size=10)
         axes.set_xlim(left=0)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     figure.supxlabel("Share of the pool labelled", size=10)
     return _svg(figure, figure.axes[0])
 
