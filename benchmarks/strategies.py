@@ -16,7 +16,6 @@ TASKS = (
     (CT_EBM, "relations"),
     (NCBI, "entities"),
     (DDI, "entities"),
-    (CT_EBM, "entities"),
     (ITALIAN, "entities"),
 )
 SEEDS, POOL_WORDS, READ = 3, 70_000, 0.25

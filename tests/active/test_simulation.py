@@ -9,7 +9,7 @@ from chartmark.active.journal import Journal
 from chartmark.active.simulation import Simulation
 from chartmark.active.study import Study
 from chartmark.core import ChartmarkError, Schema, UsageError, silent
-from tests.models.notes import SCHEMA, notes, renamed
+from tests.models.notes import SCHEMA, note, notes, renamed
 
 TRAIN, TEST = list(notes(12)), list(notes(4, seed=1))
 
@@ -38,6 +38,12 @@ def test_labelling_everything_costs_and_scores_as_the_passive_run(task, unit):
     assert replace(steps[0], strategy="random") == steps[2]
     assert (passive.entity_f1 is None) == (task == "relations")
     assert (passive.relation_f1 is None) == (task == "entities")
+
+
+def test_an_entity_may_join_two_passages_once_it_is_revealed():
+    odd = note("They gave her the [first pill. Then another one|Drug] came in the night.")
+    steps = run("entities", [*TRAIN, odd.confirmed()], strategies=["random"])
+    assert [step.step for step in steps] == [0, 1, 2]
 
 
 def test_a_step_can_be_capped_and_the_passive_run_left_out():

@@ -196,17 +196,17 @@ class Simulation:
         oracle = Oracle(self.gold.documents, self.given)
         learner = Learner(self._blank, pipeline, self.experiment.asked_by)
         examples = all_examples(learner.corpus, pipeline, learner.unit)
-        tasks = examples.take(np.flatnonzero(self._answerable(pipeline))).tasks()
-        if not tasks:
+        if (answerable := self._answerable(pipeline)) is not None:
+            examples = examples.take(np.flatnonzero(answerable))
+        if not (tasks := examples.tasks()):
             raise ChartmarkError(f"The training notes hold no {learner.unit} to ask about.")
         return learner, oracle, self._effort(tasks)
 
-    def _answerable(self, pipeline: Pipeline) -> Bools:
-        """The examples that the gold notes settle. A pair that nobody judged has no answer."""
-        examples = all_examples(self.gold, pipeline, self.experiment.asked_by)
-        if examples.pairs is None:
-            return np.ones(len(examples), np.bool_)
-        return ~unanswered(examples, pipeline)
+    def _answerable(self, pipeline: Pipeline) -> Bools | None:
+        """The pairs that the gold notes settle: one that nobody judged has no answer."""
+        if self.experiment.asked_by != "pair":
+            return None
+        return ~unanswered(all_examples(self.gold, pipeline, "pair"), pipeline)
 
     def _effort(self, tasks: Sequence[Task]) -> Ints:
         """Examples, words, tokens and characters. A sentence counts once for each of its pairs."""
