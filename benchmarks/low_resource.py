@@ -64,9 +64,11 @@ def mean_f1(model: str, name: str, draws: int, help_: int) -> float:
 
 
 def row(model: str, name: str, draws: int) -> tuple[str, ...]:
-    f1s = [mean_f1(model, name, draws, help_) for help_ in range(3)]
-    left = (1 - f1s[-1]) / (1 - mean_f1(model, "", draws, 0))
-    return f"`{model}`", name or "none", *(f"{f1:.3f}" for f1 in f1s), f"{left:.2f}"
+    # The transformer takes too long to try the list by itself.
+    f1s = {h: mean_f1(model, name, draws, h) for h in range(0, 3, 1 + (model == "transformer"))}
+    left = (1 - f1s[2]) / (1 - mean_f1(model, "", draws, 0))
+    cells = (f"{f1s[h]:.3f}" if h in f1s else "" for h in range(3))
+    return f"`{model}`", name or "none", *cells, f"{left:.2f}"
 
 
 def rows() -> Iterator[tuple[str, ...]]:
