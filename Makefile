@@ -14,6 +14,8 @@ test: .venv/installed-dev browser
 	$(BIN)/pytest -q
 
 benchmarks: .venv/installed-benchmarks browser
+	@# Their own requirements bring in Jupyter and an old skorch, which nothing here uses.
+	$(BIN)/python -m pip install --quiet --no-deps baal==2.1.0 modAL-python==0.4.2.1
 	$(BIN)/python -m benchmarks
 
 # The page tests drive the system's Chromium, and are skipped where there is none.

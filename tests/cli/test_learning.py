@@ -32,10 +32,19 @@ def test_a_transformer_trains_and_extracts(command, quick):
     assert scores["relations"]["micro"]["f1"] == 1
 
 
+@pytest.mark.parametrize("relations", ["forest", "bilstm --set relations.units=16"])
+def test_the_published_models_train_and_extract(command, relations):
+    tagger = "--entities bilstm-crf --set entities.units=16 --set entities.rate=0.04"
+    command(f"train train.jsonl --out model {tagger} --relations {relations}")
+    command("extract model test.jsonl --out found.jsonl")
+    scores = json.loads(command("evaluate test.jsonl found.jsonl --json"))
+    assert scores["relations"]["micro"]["f1"] > 0.9
+
+
 def test_a_transformer_is_simulated_beside_the_default(command, quick, tmp_path):
     command(
         "simulate train.jsonl --test test.jsonl --task relations --out study --model fast "
-        "--model transformer --strategy margin --seeds 1 --step 0.25 --set relations.batch=8 "
+        "--workers 1 --model transformer --strategy margin --seeds 1 --step 0.25 --set relations.batch=8 "
         + quick.replace("--set relations.rate=0.003", "")
     )
     last = {row["model"]: float(row["f1"]) for row in steps(tmp_path / "study")}

@@ -43,12 +43,19 @@ def test_an_interrupted_study_goes_on_to_the_same_result(options, stop, monkeypa
     whole, query, asked = run("whole"), Learner.query, []
     with pytest.raises(KeyboardInterrupt):
         run("out", progress=interrupt)
-    assert not Path("out").exists()
-    assert b"warfarin" not in Path("out.chartmark-resume").read_bytes()
+    assert not Path("out/steps.csv").exists()
+    assert b"warfarin" not in Path("out/.chartmark-resume").read_bytes()
     monkeypatch.setattr(Learner, "query", lambda *a, **k: asked.append(1) or query(*a, **k))
     assert run("out") == whole
     assert len(asked) == len(whole) - stop
-    assert not Path("out.chartmark-resume").exists()
+    assert not Path("out/.chartmark-resume").exists()
+
+
+def test_a_study_that_cannot_start_leaves_nothing(command):
+    assert "no spaCy model" in command(
+        f"{LINE} --out out --model forest --set parser=lost --workers 1", 1
+    )
+    assert not Path("out").exists()
 
 
 def test_steps_from_other_data_are_not_reused(command):

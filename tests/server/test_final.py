@@ -173,8 +173,8 @@ def test_a_transformer_is_trained_and_used_without_torch_in_the_server(tmp_path,
         run = train(client, relations="transformer", options={"relations.encoder": "no/such-one"})
         assert "no/such-one" in run["failure"]
 
-        options = {"relations.encoder": f'"{encoder}"', "relations.epochs": "1"}
-        run = train(client, relations="transformer", options=options)
+        options = {"encoder": f'"{encoder}"', "relations.epochs": "1", "entities.epochs": "1"}
+        run = train(client, entities="transformer", relations="transformer", options=options)
         assert (run["state"], run["failure"]) == ("done", None)
         assert exported(client)["recipe"]["relations"] == "transformer"
         run = tables(client)

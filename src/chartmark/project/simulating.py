@@ -57,7 +57,9 @@ def simulate(
     sources = [test] if isinstance(test, str | PathLike) else list(test)
     if not sources:
         raise UsageError("Name at least one source of test notes.")
-    check_destination(folder, folder=True, overwrite=overwrite)
+    existed = folder.is_dir()
+    unfinished = existed and all(path.name.startswith(".chartmark-") for path in folder.iterdir())
+    check_destination(folder, folder=True, overwrite=overwrite or unfinished)
     pool = teaching_notes(train, reading, loss, progress)
     tests = [_test_notes(source, pool, reading, loss, progress) for source in sources]
     in_rounds = experiment.asked_by == "note"
@@ -65,12 +67,14 @@ def simulate(
     known = declared(train, schema)[0] or infer_schema(pool)
     study = Study(pool, tests, known, experiment, validation)
     loss.counts += study.loss.counts
-    journal = Journal(Path(f"{folder.resolve()}.chartmark-resume"))
+    journal = Journal(folder / ".chartmark-resume")
     try:
         parts = study.run(journal, workers, progress)
     except ChartmarkError:
         if not journal.counts():
             journal.path.unlink()
+            if not existed:
+                folder.rmdir()
         raise
     steps = overall(parts)
     _write(study, steps, parts, Path(train).name, [Path(s).name for s in sources], folder)
