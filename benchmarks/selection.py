@@ -64,15 +64,15 @@ def bald() -> Iterator[tuple[str, ...]]:
         yield (
             "50 of 5,000; 5 classes; 20 passes",
             name,
-            f"{seconds:.1f}",
-            f"{peer / seconds:.1f}x",
+            f"{seconds:.2f}",
+            f"{peer / seconds:.3g}x",
             told,
         )
     tracemalloc.start()
     _, seconds = timed(partial(batch_bald, samples, 700, rng))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    yield "700 of the same", "`batch-bald`", f"{seconds:.1f}", "", f"{peak / 1e6:.0f} MB at most"
+    yield "700 of the same", "`batch-bald`", f"{seconds:.2f}", "", f"{peak / 1e6:.0f} MB at most"
 
 
 def rows() -> Iterator[tuple[str, ...]]:

@@ -44,7 +44,8 @@ def test_the_published_models_train_and_extract(command, relations):
 def test_a_transformer_is_simulated_beside_the_default(command, quick, tmp_path):
     command(
         "simulate train.jsonl --test test.jsonl --task relations --out study --model fast "
-        "--workers 1 --model transformer --strategy margin --seeds 1 --step 0.25 --set relations.batch=8 "
+        "--workers 1 "
+        "--model transformer --strategy margin --seeds 1 --step 0.25 --set relations.batch=8 "
         + quick.replace("--set relations.rate=0.003", "")
     )
     last = {row["model"]: float(row["f1"]) for row in steps(tmp_path / "study")}

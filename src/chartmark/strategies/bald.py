@@ -70,7 +70,7 @@ def batch_bald(samples: Scores, count: int, rng: np.random.Generator, draws: int
     while len(picks) < count and (best := _best(by_sample, own, joint, gains)) is not None:
         picks.append(best)
         gains[best] = -np.inf
-        joint = _extended(joint, by_sample[:, best], draws, rng)
+        joint = _configurations(by_sample[:, picks], draws, rng)
     keys = np.log(_worth(samples) + 1e-30) + rng.gumbel(size=len(gains))
     keys[picks] = -np.inf
     return np.append(np.array(picks, np.int64), highest(keys, count - len(picks), rng))
@@ -95,21 +95,23 @@ def _best(samples: Scores, own: Scores, joint: Scores, gains: Scores) -> int | N
     return best
 
 
-def _extended(joint: Scores, answers: Scores, draws: int, rng: np.random.Generator) -> Scores:
-    """(configurations, samples): the chance of each with one more label.
+def _configurations(answers: Scores, draws: int, rng: np.random.Generator) -> Scores:
+    """(configurations, samples): the chance of each, given (samples, picks, classes).
 
-    Configurations are enumerated while there are at most `draws`, and then drawn by their chance.
+    Configurations of the picks' labels are enumerated while there are at most `draws`. After that
+    they are drawn, from each sample in turn.
     """
-    longer = (joint[:, None] * answers.T).reshape(-1, joint.shape[1])
-    joint = np.asarray(longer[longer.sum(axis=1) > 1e-15])
-    if len(joint) <= draws:
-        return np.asarray(joint)
-    chances = joint.sum(axis=1)
-    # Evenly spaced draws vary less than independent ones.
-    spots = (np.arange(draws) + rng.random()) / draws * chances.sum()
-    drawn = np.searchsorted(np.cumsum(chances), spots).clip(max=len(joint) - 1)
-    rows, times = np.unique(drawn, return_counts=True)
-    return np.asarray(joint[rows] * (times / draws / chances[rows])[:, None])
+    passes, picks, classes = answers.shape
+    if classes**picks <= draws:
+        joint = np.full((1, passes), 1 / passes)
+        for chances in answers.swapaxes(0, 1):
+            joint = (joint[:, None] * chances.T).reshape(-1, passes)
+        return np.asarray(joint[joint.any(axis=1)])
+    ends = answers.cumsum(axis=2)[np.arange(draws) % passes, :, :-1]
+    labels = (ends <= rng.random((draws, picks, 1))).sum(axis=2)
+    logs = np.log(np.maximum(answers, 1e-30))[:, np.arange(picks), labels].sum(axis=2).T
+    beliefs = np.exp(logs - logs.max(axis=1, keepdims=True), dtype=np.float64)
+    return np.asarray(beliefs / (draws * beliefs.sum(axis=1, keepdims=True)))
 
 
 def _one_answer_each(samples: Scores, owners: Rows, size: int) -> Scores:
