@@ -27,7 +27,7 @@ STUDIES = {
     },
     "batches": {
         "models": ("forest",),
-        "strategies": ("least-confidence", "batch-lc", "bald", "batch-bald"),
+        "strategies": ("random", "least-confidence", "batch-lc", "bald", "batch-bald"),
         "seeds": 1,
         "settings": PARSED,
         "passive": False,
