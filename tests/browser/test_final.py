@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import chartmark
-from chartmark.neural.options import ENGLISH_ENCODER
+from chartmark.neural.options import suggested_encoder
 from tests.wards import ward
 
 
@@ -11,7 +11,7 @@ def test_a_final_model_is_chosen_trained_used_and_removed(serve, page, tmp_path)
     expect(page.locator("#used")).to_contain_text("live model", timeout=60_000)
     relations, train = page.get_by_label("Relations", exact=True), page.locator("#final-train")
     relations.select_option("transformer")
-    expect(page.get_by_label("Encoder for relations")).to_have_value(ENGLISH_ENCODER)
+    expect(page.get_by_label("Encoder for relations")).to_have_value(suggested_encoder("en"))
     expect(page.get_by_text("is downloaded from Hugging Face")).to_be_visible()
     relations.select_option("fast")
     expect(page.get_by_text("is downloaded from Hugging Face")).to_be_hidden()
