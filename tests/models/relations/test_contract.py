@@ -67,7 +67,9 @@ def test_samples_vary_about_the_answer(new, trained):
     samples = trained.samples(pairs, 10)
     np.testing.assert_array_equal(samples, trained.samples(pairs, 10))
     np.testing.assert_allclose(samples.sum(axis=2), np.ones((10, 30)), atol=1e-5)
-    np.testing.assert_allclose(samples.mean(axis=0), trained.probabilities(pairs), atol=0.35)
+    # The last pair is new to the model, so ten samples of it say little about their mean.
+    mean, answer = samples.mean(axis=0), trained.probabilities(pairs)
+    np.testing.assert_allclose(mean[:-1], answer[:-1], atol=0.3)
     assert samples.std(axis=0).max() > 0
 
 
