@@ -125,6 +125,13 @@ def test_brat_comes_back_with_its_annotations(tmp_path, schema, linked):
     assert annotations(chartmark.read(tmp_path / "out")) == annotations(gold)
 
 
+def test_a_project_gives_the_same_pairs_as_its_notes(tmp_path):
+    chartmark.write(notes(3), tmp_path / "notes.tsv", "pairs-tsv")
+    chartmark.export(make(tmp_path, notes(3)), tmp_path / "project.tsv", "pairs-tsv")
+    assert any(note.relations for note in chartmark.read(tmp_path / "project.tsv"))
+    assert (tmp_path / "project.tsv").read_bytes() == (tmp_path / "notes.tsv").read_bytes()
+
+
 def test_brat_leaves_out_a_new_label_until_a_whole_note_has_been_read_for_it(open_bench, tmp_path):
     bench = open_bench(notes(3))
     relabel(bench.store, WIDER)
