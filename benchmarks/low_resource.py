@@ -68,6 +68,7 @@ def row(model: str, name: str, draws: int) -> tuple[str, ...]:
     f1s = {h: mean_f1(model, name, draws, h) for h in range(0, 3, 1 + (model == "transformer"))}
     left = (1 - f1s[2]) / (1 - mean_f1(model, "", draws, 0))
     cells = (f"{f1s[h]:.3f}" if h in f1s else "" for h in range(3))
+    name = MULTILINGUAL.rpartition("/")[2] if model == "transformer" else name
     return f"`{model}`", name or "none", *cells, f"{left:.2f}"
 
 

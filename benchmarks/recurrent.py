@@ -17,7 +17,7 @@ from chartmark.text import Corpus
 from chartmark.text.spellings import spellings
 from chartmark.text.tags import supervision
 
-HEADER = ("Corpus", "System", "Words a second", "Against `pytorch-crf`")
+HEADER = ("Corpus", "System", "Words a second", "Against the faster `pytorch-crf`")
 
 BATCH = 16
 
