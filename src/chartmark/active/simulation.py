@@ -122,7 +122,7 @@ class Simulation:
         started = time.perf_counter()
         pipeline.fit(self.gold)
         seconds = time.perf_counter() - started
-        pool = self._learner(pipeline)[2]
+        pool = self._learner(pipeline, self._answerable(pipeline))[2]
         return self._step(model, PASSIVE, 0, pipeline, pool, pool, seconds)
 
     def active(self, model: str, name: str, seed: int) -> Iterator[Step]:
@@ -136,8 +136,8 @@ class Simulation:
             yield Entry(self.passive(model))
             return
         pipeline = self.pipeline(model, seed)
-        learner, oracle, pool = self._learner(pipeline)
         spent, answerable = np.zeros(4, np.int64), self._answerable(pipeline)
+        learner, oracle, pool = self._learner(pipeline, answerable)
         rounds = ((entry.step.round, entry.step.layer) for entry in earlier)
         f1s = [done.scores[layer].micro.f1 for done, layer in rounds if done]
         for entry in earlier:
@@ -192,11 +192,13 @@ class Simulation:
         options = {"distance": self._distance, **recipe.relation_options}
         return Pipeline(self.schema, replace(recipe, seed=seed, relation_options=options))
 
-    def _learner(self, pipeline: Pipeline) -> tuple[Learner, Oracle, Ints]:
+    def _learner(
+        self, pipeline: Pipeline, answerable: Bools | None
+    ) -> tuple[Learner, Oracle, Ints]:
         oracle = Oracle(self.gold.documents, self.given)
         learner = Learner(self._blank, pipeline, self.experiment.asked_by)
         examples = all_examples(learner.corpus, pipeline, learner.unit)
-        if (answerable := self._answerable(pipeline)) is not None:
+        if answerable is not None:
             examples = examples.take(np.flatnonzero(answerable))
         if not (tasks := examples.tasks()):
             raise ChartmarkError(f"The training notes hold no {learner.unit} to ask about.")

@@ -1,7 +1,7 @@
 """Several models that each answer for one relation label, or for one sentence distance."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
@@ -48,17 +48,21 @@ class Merged:
         self.threshold = float(np.average(thresholds, weights=related))
 
     def probabilities(self, pairs: Pairs) -> Floats:
-        return self._joined(
-            pairs, [p.model.probabilities(own) for p, _, own in self._shares(pairs)]
+        found = (
+            (part, rows, part.model.probabilities(own)) for part, rows, own in self._shares(pairs)
         )
+        return self._joined(pairs, found)
 
     def samples(self, pairs: Pairs, count: int) -> Floats:
-        drawn = [sampler(part.model).samples(own, count) for part, _, own in self._shares(pairs)]
+        drawn = [
+            [(part, rows, found) for found in sampler(part.model).samples(own, count)]
+            for part, rows, own in self._shares(pairs)
+        ]
         return np.stack([self._joined(pairs, answers) for answers in zip(*drawn, strict=True)])
 
-    def _joined(self, pairs: Pairs, answers: Sequence[Floats]) -> Floats:
+    def _joined(self, pairs: Pairs, answers: Iterable[tuple[_Part, Ints, Floats]]) -> Floats:
         out = np.zeros((len(pairs), len(pairs.classes)), np.float32)
-        for (part, rows, _), found in zip(self._shares(pairs), answers, strict=True):
+        for part, rows, found in answers:
             out[np.ix_(rows, part.columns)] = _moved(
                 found[:, 1:], part.model.threshold, self.threshold
             )
