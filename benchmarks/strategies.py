@@ -28,13 +28,13 @@ def held_out(data: Dataset, most: int = POOL_WORDS) -> tuple[list[Document], lis
     return pool[: len(pool) * most // words(pool)], scored
 
 
-def simulation(data: Dataset, task: str, **settings: object) -> Simulation:
+def simulation(data: Dataset, task: str) -> Simulation:
     plan = Experiment(
         task,
         strategies=list(STRATEGIES),
         until=1.0,
         language=data.language,
-        settings={"passes": 8, **settings},
+        settings={"passes": 8},
     )
     return Simulation(*held_out(data), infer_schema(data.train), plan)
 

@@ -55,7 +55,7 @@ class Learner:
             place = self._places.get(document.id)
             if place is None or notes[place].text != document.text:
                 raise InvalidValueError(f"Note {document.id!r} is not one of the learner's notes.")
-            if document.split not in (None, "train"):
+            if document.held_out:
                 raise InvalidValueError(f"Note {document.id!r} is in the {document.split} split.")
             notes[place] = document
         self.corpus = self.corpus.with_documents(notes)

@@ -61,8 +61,8 @@ def augment(
             progress=progress,
         )
     show_augmentation(result.augmentation)
-    made = len(result.augmentation.documents)
-    typer.echo(f"Made {made:,} synthetic sentence{'s' * (made != 1)}, each a note of its own.")
+    made = output.counted(len(result.augmentation.documents), "synthetic sentence")
+    typer.echo(f"Made {made}, each a note of its own.")
     typer.echo(f"Wrote {output.notes(result.documents)} to {out}.")
     output.show_loss(result.loss)
 

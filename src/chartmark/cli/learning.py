@@ -101,7 +101,7 @@ def train(
     listed = len(trained.pipeline.terms or ())
     sources = [output.notes(trained.documents)] if trained.documents else []
     for count, what in ((trained.synthetic, "synthetic sentence"), (listed, "term")):
-        sources += [f"{count:,} {what}{'s' * (count != 1)}"] if count else []
+        sources += [output.counted(count, what)] if count else []
     layers = _joined(list(trained.pipeline.layers()))
     typer.echo(f"Learned {layers} from {_joined(sources)}. Saved to {out}.")
     output.show_loss(trained.loss)

@@ -59,5 +59,9 @@ def _cell(value: object) -> str:
     return "".join(c if c.isprintable() else "?" for c in str(value))
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def notes(count: int) -> str:
-    return f"{count:,} note" + "s" * (count != 1)
+    return counted(count, "note")

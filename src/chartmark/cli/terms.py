@@ -68,6 +68,6 @@ def terms(
     files |= {label: [] for label in remove or ()}
     options = TermOptions(term_column, synonyms_column, code_column, encoding, synonym_separator)
     counts = term_lists.keep(project, files, options, loss)
-    lines = [f"{label}: {count:,} term{'s' * (count != 1)}" for label, count in counts.items()]
+    lines = [f"{label}: {output.counted(count, 'term')}" for label, count in counts.items()]
     typer.echo("\n".join(lines) or f"{project} has no term lists.")
     output.show_loss(loss)

@@ -116,9 +116,14 @@ def _choose(file: SourceFile, formats: list[Format]) -> Format | None:
     return best
 
 
+def skipped(suffix: str) -> str:
+    """How a file that holds no notes is counted."""
+    return f"file in another format skipped ({suffix or 'no extension'})"
+
+
 def _skip(file: SourceFile) -> None:
     if file.suffix != ".conf" and not file.path.endswith(SIDECAR):
-        file.loss.add(f"file in another format skipped ({file.suffix or 'no extension'})")
+        file.loss.add(skipped(file.suffix))
 
 
 def _unique(

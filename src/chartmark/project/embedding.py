@@ -85,7 +85,7 @@ class _HeldOut:
         self._patients: set[str | None] = set()
         self._texts: set[int] = set()
         for note in notes:
-            if note.split in ("validation", "test"):
+            if note.held_out:
                 self._patients.add(note.patient)
                 self._texts.add(_wording(note))
 
@@ -98,7 +98,7 @@ class _HeldOut:
                 yield note
 
     def _objection(self, note: Document) -> str | None:
-        if note.split in ("validation", "test"):
+        if note.held_out:
             return f"it is in the {note.split} split"
         if note.synthetic:
             return "it is synthetic"

@@ -10,7 +10,7 @@ from typing import Any, Final, cast
 from chartmark.core import MAX_NOTE_LENGTH, Document, InputError, LossReport
 from chartmark.core.extras import require_extra
 from chartmark.formats import ReadOptions, SourceFile
-from chartmark.formats.reading import recognised_files
+from chartmark.formats.reading import recognised_files, skipped
 from chartmark.formats.source import located, open_source
 from chartmark.project.sources import read
 from chartmark.store import is_project
@@ -51,7 +51,7 @@ class Texts:
         if self._has_notes:
             yield from read(self._path, self._reading, loss=own)
         for suffix in _READERS if self._pages else ():
-            del own.counts[_skipped(suffix)]
+            del own.counts[skipped(suffix)]
         # What a project reports is only about its annotations.
         if not is_project(self._path):
             loss.counts += own.counts
@@ -65,7 +65,7 @@ class Texts:
         with open_source(self._path, self._reading, others) as source:
             for file in map(source.file, source.paths()):
                 if file.suffix not in _READERS:
-                    others.add(_skipped(file.suffix))
+                    others.add(skipped(file.suffix))
                     continue
                 try:
                     with located(file.location):
@@ -76,11 +76,6 @@ class Texts:
                     continue
                 for start in range(0, len(text), MAX_NOTE_LENGTH):
                     yield Document(file.path, text[start : start + MAX_NOTE_LENGTH])
-
-
-def _skipped(suffix: str) -> str:
-    """How the readers of notes count a file that is not theirs."""
-    return f"file in another format skipped ({suffix or 'no extension'})"
 
 
 class _VisibleText:

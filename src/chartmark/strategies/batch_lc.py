@@ -3,14 +3,11 @@
 from typing import Final
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chartmark.strategies.base import Pool, Rows, Scores
 from chartmark.strategies.published import Ranking, RankingOptions
 from chartmark.strategies.uncertainty import surprise
-from chartmark.text.compiled import Floats, compiled
-
-Doubles = NDArray[np.float64]
+from chartmark.text.compiled import Doubles, Floats, compiled
 
 _CELLS: Final = 1 << 20
 """Distances held at a time."""

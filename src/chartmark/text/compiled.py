@@ -1,7 +1,7 @@
 """What the compiled loops share: the decorator, array types and hashing."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Final, TypeVar, cast
 
 import numba
 import numpy as np
@@ -9,7 +9,11 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Bools = NDArray[np.bool_]
+
+SPREAD: Final = 0x2545F4914F6CDD1D
+"""Multiplying by this turns small numbers into keys. Saved models depend on it."""
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -3,11 +3,8 @@
 from typing import Final, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chartmark.text.compiled import Bools, Floats, compiled
-
-Doubles = NDArray[np.float64]
+from chartmark.text.compiled import Bools, Doubles, Floats, compiled
 
 _PRIOR: Final = np.array([10.0, 2.0])
 """How firmly the slope is held to 1 and the shift to 0. It matters only with few pairs."""

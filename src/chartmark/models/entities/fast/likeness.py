@@ -7,7 +7,7 @@ import numpy as np
 from chartmark.distant import Dictionary
 from chartmark.models.words import WordTraits, clusters, single_tokens
 from chartmark.text import Corpus, Tokens
-from chartmark.text.compiled import Floats, Ints, ranges
+from chartmark.text.compiled import SPREAD, Floats, Ints, ranges
 from chartmark.text.keys import find_keys, index_keys
 from chartmark.text.tags import Supervision
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _RIDGE: Final = 1.0
 _GRADES: Final = np.array([0.1, 0.2, 0.3, 0.45, 0.6])
-_SPREAD: Final = 0x2545F4914F6CDD1D
 _COARSE, _MIDDLING, _FINE, _LIKENESS = range(4)
 _TEMPLATES: Final = (
     (_COARSE, 0),
@@ -79,5 +78,5 @@ def trait_marks(traits: WordTraits | None, tokens: Tokens) -> list[Ints]:
         values = np.roll(own[trait], -side)
         if side:
             values[(tokens.bounds - (side > 0)) % len(tokens)] = 0
-        marks.append((values * 64 + number + 1) * _SPREAD >> 11)
+        marks.append((values * 64 + number + 1) * SPREAD >> 11)
     return [*marks, marks[_LIKENESS] + tokens.shapes]

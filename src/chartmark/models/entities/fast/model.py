@@ -12,14 +12,13 @@ from chartmark.models.entities.fast.likeness import trait_marks, word_traits
 from chartmark.models.entities.fast.rows import find_features, number_features
 from chartmark.models.entities.fast.scoring import likely_spans
 from chartmark.models.entities.fast.training import train_layer
-from chartmark.models.entities.tagging.lattice import Doubles
 from chartmark.models.entities.tagging.phrases import Phrases, remember
 from chartmark.models.entities.tagging.tagger import Tagger, TaggerOptions, open_odds
 from chartmark.models.entities.tagging.term_lists import term_marks
 from chartmark.models.words import WordTraits
 from chartmark.options import Grid, Options, Settings
 from chartmark.text import Corpus
-from chartmark.text.compiled import Floats, Ints, ranges
+from chartmark.text.compiled import Doubles, Floats, Ints, ranges
 from chartmark.text.keys import index_keys
 from chartmark.text.tags import Supervision
 

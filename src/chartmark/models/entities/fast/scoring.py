@@ -6,13 +6,12 @@ from numpy.typing import NDArray
 from chartmark.models.entities.fast.rows import FeatureRows
 from chartmark.models.entities.tagging.lattice import (
     FLOOR,
-    Doubles,
     add_spans,
     exponentiate,
     new_lattice,
     sum_paths,
 )
-from chartmark.text.compiled import Floats, Ints, compiled
+from chartmark.text.compiled import Doubles, Floats, Ints, compiled
 
 
 @compiled

@@ -4,14 +4,13 @@ import numpy as np
 
 from chartmark.models.entities.fast.rows import FeatureRows
 from chartmark.models.entities.tagging.lattice import (
-    Doubles,
     add_expectations,
     exponentiate,
     new_lattice,
     rule_out,
     sum_paths,
 )
-from chartmark.text.compiled import Bools, Floats, Ints, compiled, mix
+from chartmark.text.compiled import Bools, Doubles, Floats, Ints, compiled, mix
 from chartmark.text.tags import END, OUTSIDE
 
 _RATE = 0.1

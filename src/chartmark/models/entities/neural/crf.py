@@ -8,7 +8,6 @@ import numpy as np
 
 from chartmark.models.entities.tagging.lattice import (
     FLOOR,
-    Doubles,
     add_expectations,
     add_spans,
     exponentiate,
@@ -17,7 +16,7 @@ from chartmark.models.entities.tagging.lattice import (
     sum_paths,
 )
 from chartmark.models.entities.tagging.spans import side_by_side
-from chartmark.text.compiled import Floats, Ints, compiled
+from chartmark.text.compiled import Doubles, Floats, Ints, compiled
 
 
 @compiled

@@ -11,10 +11,9 @@ from torch import Tensor
 from chartmark.models.entities.neural.crf import losses, marginal_spans, viterbi_spans
 from chartmark.models.entities.neural.network import Batch, Reader, TagNetwork
 from chartmark.models.entities.neural.options import NeuralTaggerOptions
-from chartmark.models.entities.tagging.lattice import Doubles
 from chartmark.models.entities.tagging.tagger import open_odds
 from chartmark.neural.loop import Lesson, Trainer
-from chartmark.text.compiled import Floats, Ints
+from chartmark.text.compiled import Doubles, Floats, Ints
 from chartmark.text.tags import OUTSIDE, Supervision
 
 _UNSEEN, _SOLVED = 0.1, 1e-3

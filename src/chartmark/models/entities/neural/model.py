@@ -10,14 +10,13 @@ import numpy as np
 from chartmark.core import LossReport, Schema
 from chartmark.models.entities.base import Spans
 from chartmark.models.entities.neural.options import NeuralTaggerOptions
-from chartmark.models.entities.tagging.lattice import Doubles
 from chartmark.models.entities.tagging.spans import choose, found_in, side_by_side
 from chartmark.models.entities.tagging.tagger import Tagger
 from chartmark.models.entities.tagging.term_lists import term_marks
 from chartmark.neural.holdout import hold_out
 from chartmark.neural.options import require_neural
 from chartmark.text import Corpus
-from chartmark.text.compiled import Bools, Floats, Ints
+from chartmark.text.compiled import Bools, Doubles, Floats, Ints
 from chartmark.text.tags import Supervision
 
 if TYPE_CHECKING:

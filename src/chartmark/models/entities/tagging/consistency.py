@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from chartmark.models.entities.tagging.lattice import Doubles
 from chartmark.models.entities.tagging.phrases import (
     LONGEST_PHRASE,
     occurrences,
@@ -12,7 +11,7 @@ from chartmark.models.entities.tagging.phrases import (
 from chartmark.models.entities.tagging.spans import span_numbers
 from chartmark.text import Tokens
 from chartmark.text.characters import UPPER
-from chartmark.text.compiled import Bools, Ints, compiled, distinct
+from chartmark.text.compiled import SPREAD, Bools, Doubles, Ints, compiled, distinct
 from chartmark.text.keys import find_keys, index_keys
 
 _LIKELY = 0.3
@@ -59,7 +58,7 @@ def _words_by_note(tokens: Tokens) -> Ints:
     """
     notes = np.repeat(np.arange(len(tokens.bounds) - 1), np.diff(tokens.bounds))
     capitals = tokens.shapes * (tokens.kinds[tokens.ends - 1] == UPPER)
-    return np.asarray(tokens.words + capitals + notes * 0x2545F4914F6CDD1D)
+    return np.asarray(tokens.words + capitals + notes * SPREAD)
 
 
 def _long_forms(shorts: Ints, spans: Doubles) -> Doubles:

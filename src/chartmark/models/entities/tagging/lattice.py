@@ -6,12 +6,9 @@ step from one entity (or outside, number 0) to the next has a learned weight, so
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chartmark.text.compiled import Floats, Ints, compiled
+from chartmark.text.compiled import Doubles, Floats, Ints, compiled
 from chartmark.text.tags import OUTSIDE
-
-Doubles = NDArray[np.float64]
 
 FLOOR = 0.02
 """Spans less likely than this are not reported."""

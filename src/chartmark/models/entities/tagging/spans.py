@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chartmark.models.entities.tagging.lattice import Doubles
-from chartmark.text.compiled import Bools, Floats, Ints, compiled
+from chartmark.text.compiled import Bools, Doubles, Floats, Ints, compiled
 
 
 def span_numbers(spans: Doubles) -> Ints:

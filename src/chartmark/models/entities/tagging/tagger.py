@@ -12,12 +12,11 @@ from chartmark.models.entities.base import Spans
 from chartmark.models.entities.listed import in_sentences, match_keys, rejected_keys
 from chartmark.models.entities.tagging.abbreviations import short_forms
 from chartmark.models.entities.tagging.consistency import harmonise
-from chartmark.models.entities.tagging.lattice import Doubles
 from chartmark.models.entities.tagging.spans import choose, span_numbers
 from chartmark.models.entities.tagging.term_lists import ENOUGH, with_matches
 from chartmark.models.words import EmbeddingOptions
 from chartmark.text import Corpus, Tokens
-from chartmark.text.compiled import Ints
+from chartmark.text.compiled import Doubles, Ints
 from chartmark.text.tags import Supervision, supervision
 
 _UNCHECKED: Final = 0.9

@@ -6,14 +6,11 @@ import numpy as np
 
 from chartmark.distant import Dictionary, Matches
 from chartmark.models.entities.listed import LISTED
-from chartmark.models.entities.tagging.lattice import Doubles
 from chartmark.text import Corpus
-from chartmark.text.compiled import Bools, Ints, ranges
+from chartmark.text.compiled import SPREAD, Bools, Doubles, Ints, ranges
 
 ENOUGH = 20
 """Confirmed examples of a label after which the model judges its listed terms for itself."""
-
-_SPREAD = 0x2545F4914F6CDD1D
 
 
 def term_marks(dictionary: Dictionary | None, corpus: Corpus, training: bool) -> list[Ints]:
@@ -37,7 +34,7 @@ def term_marks(dictionary: Dictionary | None, corpus: Corpus, training: bool) ->
         places[found.firsts] += 1
         places[found.lasts - 1] += 2
         # By name, so that adding a list leaves the features of the others as they were.
-        marks += places * zlib.crc32(label.encode()) * _SPREAD
+        marks += places * zlib.crc32(label.encode()) * SPREAD
     return [marks, marks + tokens.shapes]
 
 

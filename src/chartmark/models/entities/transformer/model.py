@@ -13,12 +13,11 @@ from chartmark.core import LossReport, Schema
 from chartmark.models.entities.fast.model import FastEntities, FastEntityOptions
 from chartmark.models.entities.neural.model import NeuralTagger, judged
 from chartmark.models.entities.neural.options import NeuralTaggerOptions
-from chartmark.models.entities.tagging.lattice import Doubles
 from chartmark.models.entities.tagging.spans import side_by_side
 from chartmark.neural.options import EncoderOptions
 from chartmark.options import Grid, Options, validate
 from chartmark.text import Corpus
-from chartmark.text.compiled import Ints
+from chartmark.text.compiled import Doubles, Ints
 from chartmark.text.tags import Supervision
 
 if TYPE_CHECKING:
