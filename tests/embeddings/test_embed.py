@@ -174,7 +174,7 @@ def test_overwriting_replaces_only_the_embeddings(made, notes, tmp_path):
 
     assert load_embeddings(tmp_path).language_model is None
     names = {file.name for file in tmp_path.iterdir()}
-    assert names == {"embeddings.json", "mine.txt", "vectors.json", "vectors.npz"}
+    assert names == {"embeddings.json", "mine.txt", "sources.npy", "vectors.json", "vectors.npz"}
     assert os.name == "nt" or (tmp_path / "vectors.json").stat().st_mode & 0o077 == 0
 
 

@@ -12,6 +12,7 @@ from chartmark.active.steps import Unit
 from chartmark.active.vectors import vectors
 from chartmark.core import Document, InvalidValueError, LossReport, UsageError, unknown_name
 from chartmark.models import Pipeline
+from chartmark.models.pipeline import learnable
 from chartmark.strategies import Pool, Strategy
 from chartmark.text import Corpus
 from chartmark.text.compiled import Bools
@@ -37,11 +38,9 @@ class Learner:
         if not pipeline.layers():
             raise UsageError("Nothing to learn: the schema has no labels for the chosen models.")
         self.pipeline, self.unit = pipeline, unit
-        if isinstance(documents, Corpus) and not any(d.held_out for d in documents.documents):
-            self.corpus = documents
-        else:
-            notes = documents.documents if isinstance(documents, Corpus) else documents
-            self.corpus = Corpus((d for d in notes if not d.held_out), pipeline.recipe.language)
+        if not isinstance(documents, Corpus):
+            documents = Corpus(documents, pipeline.recipe.language)
+        self.corpus = learnable(documents, LossReport())
         self._places = {document.id: n for n, document in enumerate(self.corpus.documents)}
         for place, document in enumerate(self.corpus.documents):
             if self._places[document.id] != place:

@@ -11,8 +11,9 @@ import numpy as np
 
 from chartmark.core import Document, LossReport, UsageError
 from chartmark.core.coverage import Coverage
+from chartmark.core.reserved import squashed
 from chartmark.distant.casing import Speller, in_capitals
-from chartmark.distant.held_out import HeldOut, squashed
+from chartmark.distant.held_out import HeldOut
 from chartmark.distant.templates import Template, find_templates
 from chartmark.distant.terms import Term
 

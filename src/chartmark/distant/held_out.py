@@ -5,14 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from chartmark.core import Document, LossReport
+from chartmark.core.reserved import Reserved, squashed
 from chartmark.distant.scanning import build_trie, range_keys, running_keys, walk
 from chartmark.text import batches
 from chartmark.text.compiled import Bools, Ints
-
-
-def squashed(text: str) -> str:
-    """The text without case or spacing."""
-    return "".join(text.casefold().split())
 
 
 class HeldOut:
@@ -21,11 +17,11 @@ class HeldOut:
     def __init__(self, documents: Iterable[Document]) -> None:
         self._notes = [note for note in documents if note.held_out]
         self._ids = {note.id for note in self._notes}
-        self._patients = {note.patient for note in self._notes} - {None}
+        self._reserved = Reserved(self._notes)
 
     def owns(self, note: Document) -> bool:
         """Whether the note was made from one of them, or is about one of their patients."""
-        return note.synthetic in self._ids or note.patient in self._patients
+        return note.synthetic in self._ids or self._reserved.has_patient(note)
 
     def says(self, texts: Sequence[str]) -> Bools:
         """Whether each text stands anywhere in them, whatever its case and spacing.

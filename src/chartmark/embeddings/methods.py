@@ -16,6 +16,7 @@ from chartmark.embeddings.options import (
     FastTextOptions,
     Word2vecOptions,
 )
+from chartmark.embeddings.sources import recorded
 from chartmark.embeddings.spool import Spool
 from chartmark.neural.options import require_neural
 from chartmark.options import Settings, route, validate
@@ -67,7 +68,7 @@ class Embedder:
         """Fill an empty, private folder."""
         # A file with no name is gone however the process ends.
         with TemporaryFile(dir=folder) as file:
-            spool = Spool(file, documents, self.language)
+            spool = Spool(file, recorded(documents, folder), self.language)
             least = self.options.min_count or (2 if spool.tokens < _MUCH_TEXT else 5)
             counts = spool.vocabulary(least, self.options.words)
             if len(counts) < 2:

@@ -18,6 +18,7 @@ from chartmark.core import (
     silent,
 )
 from chartmark.core.progress import stage
+from chartmark.core.reserved import Reserved
 from chartmark.distant import Dictionary, without_leaks
 from chartmark.models.attributes import ATTRIBUTE_MODELS, AttributeModel, Choices
 from chartmark.models.attributes.cues import Cues, bundled_cues
@@ -48,6 +49,14 @@ def teaches(document: Document) -> bool:
 
 def _part(corpus: Corpus, kept: list[Document]) -> Corpus:
     return corpus if len(kept) == len(corpus.documents) else Corpus(kept, corpus.language)
+
+
+def learnable(corpus: Corpus, loss: LossReport) -> Corpus:
+    """The corpus without held-out notes or what gives them away. Even their words stay unseen."""
+    if not (reserved := Reserved(corpus.documents)):
+        return corpus
+    notes = (note for note in without_leaks(corpus.documents, loss) if not note.held_out)
+    return _part(corpus, list(reserved.others(notes, loss)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,8 +141,8 @@ class Pipeline:
         to the other layers it says nothing that its origin does not.
         """
         loss, self.version = LossReport(), "unsaved"
-        corpus = _part(corpus, without_leaks(corpus.documents, loss))
-        if any(d.held_out or d.predicted for d in corpus.documents):
+        corpus = learnable(corpus, loss)
+        if any(d.predicted for d in corpus.documents):
             corpus = corpus.with_documents(d if teaches(d) else d.bare() for d in corpus.documents)
         if self.entities:
             with stage("Learning entities", progress):

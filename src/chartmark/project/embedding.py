@@ -15,6 +15,7 @@ from chartmark.core import (
     UsageError,
     silent,
 )
+from chartmark.core.reserved import Reserved
 from chartmark.embeddings.folder import LANGUAGE_MODEL_FILES
 from chartmark.embeddings.methods import Embedder
 from chartmark.formats import ReadOptions, check_destination
@@ -63,11 +64,11 @@ def embed(
     unread: list[InputError] = []
     sources = [Texts(path, reading) for path in paths]
     notes = (note for texts in sources for note in texts.notes(LossReport()))
-    held = _HeldOut(counted(notes, "Finding held-out notes", progress))
+    held = Reserved(counted(notes, "Finding held-out notes", progress))
     found = (
         note for texts in sources for note in chain(texts.notes(loss), texts.pages(loss, unread))
     )
-    usable = held.others(counted(found, "Reading", progress), loss)
+    usable = held.others(_real(counted(found, "Reading", progress), loss), loss)
     if (first := next(usable, None)) is None:
         reasons = "".join(f"\n  {line}" for line in (*unread, *loss.lines()))
         raise ChartmarkError(f"There is no text to learn from.{reasons}")
@@ -78,40 +79,12 @@ def embed(
     return Embedded(learned.documents, learned.tokens, learned.words, loss, tuple(unread))
 
 
-class _HeldOut:
-    """The validation and test notes of all sources, since one may repeat another's unmarked."""
-
-    def __init__(self, notes: Iterable[Document]) -> None:
-        self._patients: set[str | None] = set()
-        self._texts: set[int] = set()
-        for note in notes:
-            if note.held_out:
-                self._patients.add(note.patient)
-                self._texts.add(_wording(note))
-
-    def others(self, notes: Iterable[Document], loss: LossReport) -> Iterator[Document]:
-        """The notes that may be learned from. The rest are counted."""
-        for note in notes:
-            if reason := self._objection(note):
-                loss.add(f"note not learned from: {reason}")
-            else:
-                yield note
-
-    def _objection(self, note: Document) -> str | None:
-        if note.held_out:
-            return f"it is in the {note.split} split"
+def _real(notes: Iterable[Document], loss: LossReport) -> Iterator[Document]:
+    for note in notes:
         if note.synthetic:
-            return "it is synthetic"
-        if note.patient and note.patient in self._patients:
-            return "its patient has a validation or test note"
-        if self._texts and _wording(note) in self._texts:
-            return "it is a copy of a validation or test note"
-        return None
-
-
-def _wording(note: Document) -> int:
-    """The same for copies that differ only in line endings and spacing."""
-    return hash("".join(note.text.split()))
+            loss.add("note not learned from: it is synthetic")
+        else:
+            yield note
 
 
 def _publish(draft: Path, folder: Path, stage: Path) -> None:

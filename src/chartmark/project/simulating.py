@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -22,10 +22,11 @@ from chartmark.core import (
     infer_schema,
     silent,
 )
+from chartmark.core.reserved import Reserved
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.formats.destination import publish, staging
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
-from chartmark.project.training import teaching_notes
+from chartmark.project.teaching import refuse_leaky_embeddings, teaching_notes
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +61,13 @@ def simulate(
     existed = folder.is_dir()
     unfinished = existed and all(path.name.startswith(".chartmark-") for path in folder.iterdir())
     check_destination(folder, folder=True, overwrite=overwrite or unfinished)
-    pool = teaching_notes(train, reading, loss, progress)
+    pool = teaching_notes(train, reading, loss, progress, reserved := Reserved())
     tests = [_test_notes(source, pool, reading, loss, progress) for source in sources]
-    in_rounds = experiment.asked_by == "note"
-    validation = _validation_notes(train, tests, reading, loss) if in_rounds else []
+    tested = Reserved(_as_test(note) for notes in tests for note in notes if not note.synthetic)
+    pool = list(tested.others(pool, loss))
+    for model in experiment.models:
+        refuse_leaky_embeddings(experiment.recipe(model), tested)
+    validation = _validation_notes(train, tested, reading, loss) if reserved else []
     known = declared(train, schema)[0] or infer_schema(pool)
     study = Study(pool, tests, known, experiment, validation)
     loss.counts += study.loss.counts
@@ -129,16 +133,16 @@ def _test_notes(
     return scored
 
 
+def _as_test(note: Document) -> Document:
+    return replace(note.bare(), split="test")
+
+
 def _validation_notes(
-    train: StrPath,
-    tests: Sequence[Sequence[Document]],
-    reading: ReadOptions | None,
-    loss: LossReport,
+    train: StrPath, tested: Reserved, reading: ReadOptions | None, loss: LossReport
 ) -> list[Document]:
     """Those of the training source, less any test notes: the rule to stop must not see them."""
-    tested = {(note.id, note.text) for notes in tests for note in notes}
     found = [note for note in read(train, reading) if note.split == "validation"]
-    kept = [note for note in found if (note.id, note.text) not in tested]
+    kept = [note for note in found if not tested.objection(replace(note, split=None))]
     loss.add("validation note used only as a test note: --test has it too", len(found) - len(kept))
     return kept
 

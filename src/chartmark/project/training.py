@@ -15,9 +15,10 @@ from chartmark.core import (
     infer_schema,
     silent,
 )
+from chartmark.core.reserved import Reserved
 from chartmark.distant import Augmentation, Dictionary, TermOptions, synthesise, without_leaks
 from chartmark.formats import ReadOptions, check_destination
-from chartmark.models import Pipeline, Recipe, save_pipeline, teaches
+from chartmark.models import Pipeline, Recipe, save_pipeline
 from chartmark.models.attributes.cues import Cues, parse_cues, read_cues
 from chartmark.models.recipe import option_keys, with_settings
 from chartmark.models.search import Search, Trial, cross_validate
@@ -25,6 +26,7 @@ from chartmark.options import Settings
 from chartmark.project import term_lists
 from chartmark.project.augmenting import require_lists
 from chartmark.project.sources import SchemaSource, StrPath, declared, project_settings, read
+from chartmark.project.teaching import refuse_leaky_embeddings, teaching_notes
 from chartmark.text import Corpus
 
 
@@ -96,11 +98,13 @@ def train(
         lists = {label: list(listed) for label, listed in lists.items()}
     dictionary = Dictionary(lists) if lists else None
     lists_suffice = entities == "dictionary" and dictionary is not None
+    reserved, required = Reserved(), dictionary is None
     notes = teaching_notes(
-        source, reading, loss, progress, required=dictionary is None, synthetic=bool(entities)
+        source, reading, loss, progress, reserved, required=required, synthetic=bool(entities)
     )
+    refuse_leaky_embeddings(wanted, reserved)
     held: list[Document] = []
-    if augment or any(note.synthetic for note in notes):
+    if reserved and (augment or any(note.synthetic for note in notes)):
         held = [note.bare() for note in read(source, reading, progress=progress) if note.held_out]
         notes = [note for note in without_leaks([*notes, *held], loss) if not note.held_out]
     used, recipe = _learnable(source, notes, given, wanted, terms or (), lists_suffice)
@@ -190,33 +194,3 @@ def _with_labels(schema: Schema, labels: Iterable[str]) -> Schema:
     known = {label.casefold() for label in schema.entity_labels}
     new = (EntityType(label) for label in labels if label.casefold() not in known)
     return replace(schema, entities=(*schema.entities, *new))
-
-
-def teaching_notes(
-    source: StrPath,
-    reading: ReadOptions | None,
-    loss: LossReport,
-    progress: Progress,
-    *,
-    required: bool = True,
-    synthetic: bool = False,
-) -> list[Document]:
-    """The notes that a model may learn from. The rest are counted."""
-    notes, left = [], LossReport()
-    for note in read(source, reading, loss=loss, progress=progress):
-        if note.synthetic and not synthetic:
-            left.add("note not learned from: it is synthetic")
-        elif teaches(note) and (note.reviewed or note.judgements):
-            notes.append(note)
-        elif note.predicted is not None:
-            left.add("note not learned from: its annotations are a model's predictions")
-        elif note.held_out:
-            left.add(f"note not learned from: it is in the {note.split} split")
-        else:
-            left.add("note not learned from: nothing in it is confirmed")
-    if required and not notes:
-        reasons = "; ".join(left.lines()) or "it holds no notes"
-        raise ChartmarkError(f"{source} has no confirmed annotations to learn from ({reasons}).")
-    if notes:
-        loss.counts += left.counts
-    return notes

@@ -1,0 +1,78 @@
+"""The one rule for which notes nothing may learn from."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from chartmark.core.document import Document
+from chartmark.core.loss import LossReport
+
+_SPACES: Final = bytes(code for code in range(128) if chr(code).isspace())
+_PADDING: Final = re.compile(r"(?<!\d)0+(?=\d)|\.0+$")
+
+
+def squashed(text: str) -> str:
+    """The text without case or spacing."""
+    return "".join(text.casefold().split())
+
+
+def _key(data: bytes) -> int:
+    # Projects and embeddings store these keys, so changing them needs a migration.
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
+
+
+def wording(text: str) -> int:
+    """The same for copies of a note that differ only in case, spacing and line endings."""
+    if text.isascii():
+        return _key(text.encode().translate(None, _SPACES).lower())
+    return _key(squashed(text).encode(errors="surrogatepass"))
+
+
+def kin(patient: str | None) -> int | None:
+    """The same for the ways in which exports spell one patient: `00123`, `123`, `123.0`."""
+    return wording(_PADDING.sub("", patient.strip())) if patient else None
+
+
+class Reserved:
+    """Remembers validation and test notes, to tell their patients' other notes and their copies.
+
+    A second export of the same notes, with other ids or no split, would otherwise get past.
+    """
+
+    def __init__(self, notes: Iterable[Document] = ()) -> None:
+        self._patients: set[int | None] = set()
+        self._texts: set[int] = set()
+        self.test_wordings: set[int] = set()
+        for note in notes:
+            self.add(note)
+
+    def __bool__(self) -> bool:
+        return bool(self._texts)
+
+    def add(self, note: Document) -> None:
+        if note.held_out:
+            self._patients.add(kin(note.patient))
+            self._texts.add(key := wording(note.text))
+            if note.split == "test":
+                self.test_wordings.add(key)
+
+    def has_patient(self, note: Document) -> bool:
+        return bool(note.patient) and kin(note.patient) in self._patients
+
+    def objection(self, note: Document) -> str | None:
+        if note.held_out:
+            return f"it is in the {note.split} split"
+        if self and self.has_patient(note):
+            return "its patient has a validation or test note"
+        if self and wording(note.text) in self._texts:
+            return "it is a copy of a validation or test note"
+        return None
+
+    def others(self, notes: Iterable[Document], loss: LossReport) -> Iterator[Document]:
+        """The notes that may be learned from. The rest are counted."""
+        for note in notes:
+            if reason := self.objection(note):
+                loss.add(f"note not learned from: {reason}")
+            else:
+                yield note
