@@ -20,10 +20,13 @@ NAMES = (
     "strategies",
     "transfer",
     "savings",
+    "stopping",
+    "mistakes",
     "commands",
     "extraction",
     "terms",
     "workbench",
+    "team",
     "replay",
 )
 

@@ -6,19 +6,28 @@ import sys
 import time
 
 import httpx
+import psutil
 
 
 class Server:
     """`url` signs a browser in; `client` calls the API."""
 
-    def __init__(self, project, port=0):
-        command = [sys.executable, "-m", "chartmark", "serve", str(project), "--no-browser"]
+    def __init__(self, project, port=0, options=()):
+        command = [
+            sys.executable,
+            "-m",
+            "chartmark",
+            "serve",
+            str(project),
+            "--no-browser",
+            *options,
+        ]
         self.project = project
         self.process = subprocess.Popen(
             [*command, "--port", str(port)], stdout=subprocess.PIPE, encoding="utf-8"
         )
         line = self.process.stdout.readline()
-        found = re.search(r"(http://\S+:(\d+))/\?token=(\S+)", line)
+        found = re.search(r"(https?://\S+:(\d+))/(?:\?token=(\S+))?", line)
         assert found, f"The server did not start: {line!r}"
         self.url, self.origin, self.port, self.token = found[0], found[1], int(found[2]), found[3]
         self.client = httpx.Client(
@@ -39,8 +48,10 @@ class Server:
             time.sleep(0.05)
         return result
 
-    def kill(self):
-        self.process.kill()
+    def kill(self, children=False):
+        others = psutil.Process(self.process.pid).children() if children else []
+        for process in (self.process, *others):
+            process.kill()
         self.stop()
 
     def stop(self):

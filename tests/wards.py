@@ -8,7 +8,7 @@ from chartmark import formats
 from chartmark.core import Document, Entity, Relation, Review
 from chartmark.project.importing import import_notes
 from chartmark.project.lifecycle import init
-from chartmark.project.workbench import Workbench
+from chartmark.project.workbench.bench import Workbench
 from chartmark.server.app import create_app
 
 DRUGS = ["aspirin", "warfarin", "heparin", "insulin", "digoxin", "codeine"]

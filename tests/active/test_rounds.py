@@ -8,8 +8,8 @@ import pytest
 from chartmark.active import simulation
 from chartmark.active.experiment import Experiment
 from chartmark.active.learner import Learner
-from chartmark.active.rounds import levelled_off
 from chartmark.active.simulation import Simulation
+from chartmark.active.stopping import levelled_off
 from chartmark.core import UsageError
 from chartmark.models import Pipeline, Recipe
 from chartmark.strategies import STRATEGIES

@@ -56,7 +56,7 @@ def test_training_minds_the_held_out_notes_of_its_source(mixed):
     chartmark.write(moved, "moved.jsonl", "jsonl")
     trained = chartmark.train("moved.jsonl")
     assert trained.synthetic == sum(note.synthetic not in (None, origin) for note in mixed)
-    twins = renamed((note.bare() for note in REAL), "t", split="test")
+    twins = renamed((replace(d.bare(), text=f"{d.text} Seen.") for d in REAL), "t", split="test")
     chartmark.write(REAL + twins, "twins.jsonl", "jsonl")
     trained = chartmark.train("twins.jsonl", terms={"Drug": "drugs.txt"}, augment=True)
     sentences = {sentence for note in REAL for sentence in note.text.split(". ")}

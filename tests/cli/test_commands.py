@@ -41,6 +41,7 @@ def test_train_extract_evaluate(run, options):
     assert "Wrote 3 notes" in run(f"extract m test.jsonl --out found {options}")
     scores = json.loads(run("evaluate test.jsonl found --json"))
     perfect = {"precision": 1, "recall": 1, "f1": 1}
+    perfect |= dict.fromkeys(("interval", "precision_interval", "recall_interval"))
     assert scores["entities"]["micro"] == perfect | {"support": 18}
     assert scores["relations"]["micro"] == perfect | {"support": 6}
     assert "(detection)" in run("evaluate test.jsonl found --lenient --seen train.jsonl")

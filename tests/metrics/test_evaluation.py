@@ -50,9 +50,9 @@ def test_averages():
         "Drug": Score(2 / 3, 1, 0.8, 2),
         "Form": Score(0, 0, 0, 0),
     }
-    assert astuple(scores.micro) == pytest.approx((1 / 2, 2 / 3, 4 / 7, 3))
-    assert astuple(scores.macro) == pytest.approx((2 / 9, 1 / 3, 0.8 / 3, 3))
-    assert astuple(scores.weighted) == pytest.approx((4 / 9, 2 / 3, 1.6 / 3, 3))
+    assert astuple(scores.micro)[:4] == pytest.approx((1 / 2, 2 / 3, 4 / 7, 3))
+    assert astuple(scores.macro)[:4] == pytest.approx((2 / 9, 1 / 3, 0.8 / 3, 3))
+    assert astuple(scores.weighted)[:4] == pytest.approx((4 / 9, 2 / 3, 1.6 / 3, 3))
 
 
 def test_json_shape():
@@ -62,8 +62,9 @@ def test_json_shape():
     assert list(result["entities"]) == ["micro", "macro", "weighted", "labels"]
     assert list(result["relations"]) == ["micro", "macro", "weighted", "labels", "detection"]
     perfect = {"precision": 1, "recall": 1, "f1": 1, "support": 2}
+    perfect |= dict.fromkeys(("interval", "precision_interval", "recall_interval"))
     assert result["entities"]["labels"]["Drug"] == perfect
-    assert result["attributes"]["macro"] == {"precision": 0, "recall": 0, "f1": 0, "support": 0}
+    assert result["attributes"]["macro"] == {key: value and 0 for key, value in perfect.items()}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from chartmark.project.workbench import Workbench
+from chartmark.project.workbench.bench import Workbench
 from tests.project.projects import make
 
 

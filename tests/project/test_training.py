@@ -17,8 +17,8 @@ def source(tmp_path):
 
 def test_notes_that_may_not_teach_are_counted(source):
     others = [
-        *renamed(notes(1), "t", split="test"),
-        *renamed(notes(2), "v", split="validation"),
+        *renamed(notes(1, seed=1), "t", split="test"),
+        *renamed(notes(2, seed=2), "v", split="validation"),
         *renamed(notes(3), "p", predicted="m", reviewed=()),
         *renamed((d.bare() for d in notes(4)), "b"),
     ]

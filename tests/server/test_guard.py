@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from fastapi.testclient import TestClient
 
-from chartmark.project.workbench import Workbench
+from chartmark.project.workbench.bench import Workbench
 from chartmark.server.app import create_app
 from chartmark.server.routes import annotating, overview, setup
 from chartmark.store import database

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from chartmark.core import FALSE, Document, Entity, EntityKey
-from chartmark.metrics.matching import match, overlaps
+from chartmark.core import Document, EntityKey
+from chartmark.metrics.matching import counterparts, meaning
 
 
 class Corrections(NamedTuple):
@@ -34,21 +34,6 @@ def count_corrections(suggested: Document, wanted: Document) -> Corrections:
         both = min(missing, wrong)
         added, deleted, changed = added + missing - both, deleted + wrong - both, changed + both
     return Corrections(added, deleted, changed)
-
-
-def counterparts(
-    suggested: Collection[EntityKey], wanted: Collection[EntityKey]
-) -> dict[EntityKey, EntityKey]:
-    """What each suggestion becomes, if it is right or one edit away. The others are deleted."""
-    resized, relabelled = overlaps(suggested, wanted), defaultdict(list)
-    for key in wanted:
-        relabelled[key[0]].append(key)
-    return match(suggested, wanted, lambda key: (*relabelled[key[0]], *resized.get(key, ())))
-
-
-def meaning(entity: Entity) -> object:
-    """Equal for entities that need no edit to make one the other."""
-    return entity.key, frozenset(item for item in entity.attributes.items() if item[1] != FALSE)
 
 
 def _by_pair(

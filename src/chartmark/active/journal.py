@@ -10,6 +10,7 @@ from typing import Any, Final
 
 from pydantic import TypeAdapter
 
+from chartmark.active.checkpoints import Trail
 from chartmark.active.steps import Step
 from chartmark.core import ChartmarkError, EntityKey
 
@@ -23,6 +24,8 @@ class Entry:
     picks: Sequence[Pick] = ()
     luck: dict[str, Any] | None = None
     """The state of the learner's random numbers after the step."""
+    trail: Trail | None = None
+    """That of the rule to stop. The journal keeps only a run's latest."""
 
 
 _ENTRY: Final = TypeAdapter(Entry)
@@ -43,6 +46,7 @@ class Journal:
                 db.execute(
                     "CREATE TABLE IF NOT EXISTS steps (run, step, entry, PRIMARY KEY (run, step))"
                 )
+                db.execute("CREATE TABLE IF NOT EXISTS trails (run PRIMARY KEY, trail)")
                 yield db
         except sqlite3.DatabaseError as error:
             raise ChartmarkError(
@@ -55,9 +59,16 @@ class Journal:
             return [_ENTRY.validate_python(json.loads(entry)) for (entry,) in rows]
 
     def add(self, run: str, entry: Entry) -> None:
-        row = run, entry.step.step, json.dumps(_ENTRY.dump_python(entry))
+        row = run, entry.step.step, json.dumps(_ENTRY.dump_python(entry, exclude={"trail"}))
         with self._open() as db:
             db.execute("REPLACE INTO steps VALUES (?, ?, ?)", row)
+            if entry.trail:
+                db.execute("REPLACE INTO trails VALUES (?, ?)", (run, entry.trail.to_json()))
+
+    def trail(self, run: str) -> Trail | None:
+        with self._open() as db:
+            row = db.execute("SELECT trail FROM trails WHERE run = ?", (run,)).fetchone()
+        return Trail.from_json(row[0]) if row else None
 
     def counts(self) -> dict[str, int]:
         """The steps that each run has finished."""

@@ -21,6 +21,7 @@ def combined(runs: Sequence[Sequence[Step]]) -> Iterator[Step]:
         pools = [part.examples / part.share for part in parts]
         share, tar, car = np.average([(p.share, p.tar, p.car) for p in parts], 0, pools).tolist()
         tests = tuple(_pooled(parts, source) for source in range(len(parts[0].tests)))
+        names = dict.fromkeys(key for part in parts for key in part.learned)
         scores: dict[str, Any] = score_columns(tests[0])
         yield replace(
             max(parts, key=lambda part: part.step),
@@ -33,6 +34,7 @@ def combined(runs: Sequence[Sequence[Step]]) -> Iterator[Step]:
             car=car,
             tests=tests,
             counts=(),
+            learned={key: all(p.learned.get(key, True) for p in parts) for key in names},
             **scores,
         )
 

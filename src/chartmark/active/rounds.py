@@ -46,13 +46,6 @@ def label_counts(notes: Sequence[Document], pipeline: Pipeline) -> dict[Layer, d
     return counts
 
 
-def levelled_off(f1s: Sequence[float], min_gain: float) -> bool:
-    """Whether the last two rounds each gained too little. A score of 0 has yet to take off."""
-    if len(f1s) < 3 or not f1s[-1]:
-        return False
-    return max(f1s[-1] - f1s[-2], f1s[-2] - f1s[-3]) < min_gain
-
-
 def write_rounds(steps: Iterable[Step], path: str | PathLike[str]) -> None:
     """Write a CSV file with a row for each step that is a round."""
     write_rows([_row(step, step.round) for step in steps if step.round], path)

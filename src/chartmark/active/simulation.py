@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from chartmark.active.checkpoints import STOP_WORDS, Trail, label_name
 from chartmark.active.examples import Task, all_examples, unanswered
 from chartmark.active.experiment import Experiment
 from chartmark.active.journal import Entry
 from chartmark.active.learner import Learner
 from chartmark.active.oracle import Oracle
-from chartmark.active.rounds import corrections_to, label_counts, levelled_off, wanted_from
+from chartmark.active.rounds import corrections_to, label_counts, wanted_from
 from chartmark.active.steps import (
     PASSIVE,
     Layer,
@@ -24,6 +25,7 @@ from chartmark.active.steps import (
     main_layer,
     score_columns,
 )
+from chartmark.active.stopping import levelled_off, outlook
 from chartmark.core import ChartmarkError, Document, LossReport, Schema
 from chartmark.metrics import Evaluation, Scores, evaluate
 from chartmark.metrics.scores import total
@@ -84,6 +86,7 @@ class Simulation:
         self.gold, self._distance = gold, covering_distance(relation_distances(gold))
         # Every run starts from this, and shares the features that are cached on it.
         self._blank = gold.with_documents(Oracle(gold.documents, self.given).known.values())
+        self._stop_set: Corpus | None = None
 
     def _real(self, notes: Sequence[Document]) -> list[Document]:
         real = [note for note in notes if not note.synthetic]
@@ -129,7 +132,12 @@ class Simulation:
         return (entry.step for entry in self.entries(model, name, seed))
 
     def entries(
-        self, model: str, name: str, seed: int, earlier: Sequence[Entry] = ()
+        self,
+        model: str,
+        name: str,
+        seed: int,
+        earlier: Sequence[Entry] = (),
+        trail: Trail | None = None,
     ) -> Iterator[Entry]:
         """The steps of one run that follow the earlier ones, as if it had never stopped."""
         if name == PASSIVE:
@@ -146,6 +154,7 @@ class Simulation:
             spent += self._effort(tasks)
         if earlier:
             learner.fit()
+        trail, learned = trail or Trail(), earlier[-1].step.learned if earlier else {}
         for step in range(len(earlier) + 1, self.steps_per_run + 1):
             count = max(1, round(step * self.experiment.step * pool[0]) - spent[0])
             count = min(count, self.experiment.most or count)
@@ -165,8 +174,16 @@ class Simulation:
             training = time.perf_counter() - started
             spent += effort
             done = self._step(model, name, step, pipeline, spent, pool, seconds + training)
+            due = trail.due(done.words) and done.words > 0
+            validated = self._validated(pipeline) if due or wanted else None
+            if due:
+                learned = self._learned(trail, pipeline, oracle, done.words, pool, validated)
+            done = replace(done, learned=learned)
             if wanted:
-                words, scores = int(effort[1]), self._validated(pipeline) or done.tests[0]
+                words, scores = (
+                    int(effort[1]),
+                    self._scores(validated) if validated else done.tests[0],
+                )
                 unaided = corrections_to(wanted, pipeline, fitted=False)
                 f1s.append(scores[done.layer].micro.f1)
                 level = levelled_off(f1s, self.experiment.min_gain)
@@ -184,7 +201,29 @@ class Simulation:
                 )
                 done = replace(done, round=record)
             picks = [(t.document, t.start, t.end, t.keys) for t in tasks]
-            yield Entry(done, picks, dict(learner.rng.bit_generator.state))
+            yield Entry(done, picks, dict(learner.rng.bit_generator.state), trail)
+
+    def _learned(
+        self,
+        trail: Trail,
+        pipeline: Pipeline,
+        oracle: Oracle,
+        words: int,
+        pool: Ints,
+        validated: Evaluation | None,
+    ) -> dict[str, bool]:
+        """What the workbench's rule to stop would say now. It sees no test note."""
+        if self._stop_set is None:
+            notes = self.gold.documents
+            drawn = [notes[n] for n in np.random.default_rng(0).permutation(len(notes))]
+            sizes = np.cumsum([len(note.text.split()) for note in drawn])
+            self._stop_set = self._input(drawn[: np.searchsorted(sizes, STOP_WORDS) + 1])
+        predicted = pipeline.annotate(self._stop_set, self.given)
+        trail.add(words, predicted, [oracle.known[note.id] for note in predicted], validated)
+        counts = label_counts(list(oracle.known.values()), pipeline).items()
+        examples = {str(layer): own for layer, own in counts if getattr(pipeline, layer)}
+        found = outlook(trail.points, examples, int(pool[1]), self.experiment.min_gain)
+        return {label_name(s.layer, s.label): s.state == "learned" for s in found.signals}
 
     def pipeline(self, model: str, seed: int) -> Pipeline:
         recipe = self.experiment.recipe(model)
@@ -227,10 +266,10 @@ class Simulation:
             scores["relations"] = found.relations
         return scores
 
-    def _validated(self, pipeline: Pipeline) -> LayerScores | None:
+    def _validated(self, pipeline: Pipeline) -> Evaluation | None:
         if (inputs := self._validation_input) is None:
             return None
-        return self._scores(self._evaluate(pipeline, self.validation, inputs))
+        return self._evaluate(pipeline, self.validation, inputs)
 
     def _step(
         self,

@@ -80,6 +80,14 @@ class Step:
     """What the micro score on each test source comes from."""
     tests: tuple[LayerScores, ...] = field(default=(), repr=False, hash=False)
     round: Round | None = field(default=None, repr=False, hash=False)
+    learned: Mapping[str, bool] = field(default_factory=dict, repr=False, hash=False)
+    """The rule to stop, by `layer:label`, and by `layer:` for a layer as a whole."""
+
+    @property
+    def stop(self) -> bool | None:
+        """Whether the workbench would now say that more annotation will not pay."""
+        layers = [done for key, done in self.learned.items() if not key.partition(":")[2]]
+        return all(layers) if layers else None
 
 
 def by_run(steps: Iterable[Step]) -> dict[str, dict[int, list[Step]]]:
@@ -115,10 +123,11 @@ def write_steps(steps: Iterable[Step], path: str | PathLike[str]) -> None:
 
     The scores on later test sources follow, as `test2_f1` and so on, then each label's F1.
     """
-    hidden = ("relation", "counts", "tests", "round")
+    hidden = ("relation", "counts", "tests", "round", "learned")
     names = [column.name for column in fields(Step) if column.name not in hidden]
     rows = [
         {name: getattr(step, name) for name in names}
+        | {"stop": None if step.stop is None else int(step.stop)}
         | {
             f"test{number}_{name}": value
             for number, scores in enumerate(step.tests[1:], 2)
@@ -126,6 +135,7 @@ def write_steps(steps: Iterable[Step], path: str | PathLike[str]) -> None:
         }
         # A label never begins a cell, so no spreadsheet takes one for a formula.
         | {f"f1:{x}": s.f1 for t in step.tests[:1] for x, s in t[step.layer].labels.items()}
+        | {f"learned:{key}": int(x) for key, x in step.learned.items() if key.partition(":")[2]}
         | ({"pool": f"relation {step.relation}"} if step.relation else {})
         for step in steps
     ]

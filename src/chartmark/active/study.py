@@ -131,7 +131,9 @@ class Study:
     def steps(self, run: Run, key: str, journal: Journal) -> Iterator[Step]:
         """Do what the journal lacks of one run."""
         simulation, earlier = self.simulations[run.relation], journal.entries(key)
-        for entry in simulation.entries(run.model, run.strategy, run.seed, earlier):
+        for entry in simulation.entries(
+            run.model, run.strategy, run.seed, earlier, journal.trail(key)
+        ):
             journal.add(key, entry)
             yield entry.step
 

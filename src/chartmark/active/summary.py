@@ -64,6 +64,8 @@ class Summary:
     share: float
     tar: float
     car: float
+    stops: Sequence[Step] = ()
+    """The step at which the rule to stop first fired, for each seed where it did."""
 
 
 def summarise(steps: Iterable[Step]) -> list[Summary]:
@@ -114,6 +116,7 @@ def _summary(
         share=fmean(step.share for step in last),
         tar=fmean(step.tar for step in last),
         car=fmean(step.car for step in last),
+        stops=[first for run in runs if (first := next((s for s in run if s.stop), None))],
     )
 
 

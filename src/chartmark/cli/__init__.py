@@ -11,10 +11,13 @@ from chartmark.cli import (
     corpus,
     embedding,
     extracting,
+    judging,
     learning,
     projects,
+    record,
     simulating,
     terms,
+    users,
 )
 from chartmark.core import ChartmarkError, UsageError
 from chartmark.core.collector import collect_rarely
@@ -42,7 +45,19 @@ def _before(
         use_plugin(file)
 
 
-for module in (projects, corpus, learning, augmenting, embedding, simulating, extracting, terms):
+for module in (
+    projects,
+    corpus,
+    learning,
+    judging,
+    augmenting,
+    embedding,
+    simulating,
+    extracting,
+    terms,
+    record,
+    users,
+):
     app.add_typer(module.app)
 
 

@@ -1,17 +1,16 @@
-"""Commands that train and score models."""
+"""Commands that train models."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import chartmark
 from chartmark.cli import output
 from chartmark.cli.augmenting import CAP, show_augmentation
 from chartmark.cli.groups import with_options
 from chartmark.cli.parameters import (
-    AsJson,
     Language,
     Overwrite,
     SchemaName,
@@ -22,7 +21,7 @@ from chartmark.cli.parameters import (
     assignments,
 )
 from chartmark.cli.reading import reading_options
-from chartmark.cli.results import show_evaluation, show_trials
+from chartmark.cli.results import show_trials
 from chartmark.cli.terms import ProjectTerms, Terms, list_options
 
 app = typer.Typer()
@@ -102,13 +101,9 @@ def train(
     sources = [output.notes(trained.documents)] if trained.documents else []
     for count, what in ((trained.synthetic, "synthetic sentence"), (listed, "term")):
         sources += [output.counted(count, what)] if count else []
-    layers = _joined(list(trained.pipeline.layers()))
-    typer.echo(f"Learned {layers} from {_joined(sources)}. Saved to {out}.")
+    layers = output.joined(list(trained.pipeline.layers()))
+    typer.echo(f"Learned {layers} from {output.joined(sources)}. Saved to {out}.")
     output.show_loss(trained.loss)
-
-
-def _joined(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 @app.command("cues")
@@ -123,38 +118,3 @@ def show_cues(language: Language = "en") -> None:
         raise unknown_name("cue list", language, ("en", "it", "es"))
     # As bytes, so that a file it is sent to is UTF-8 on any system.
     typer.echo(source.encode(), nl=False)
-
-
-@app.command()
-@with_options(reading=reading_options)
-def evaluate(
-    gold: Annotated[Path, Argument(help="Notes that a person annotated.", show_default=False)],
-    predicted: Annotated[Path, Argument(help="The same notes from extract.", show_default=False)],
-    lenient: Annotated[
-        bool, Option("--lenient", help="Accept any overlap in place of exact offsets.")
-    ] = False,
-    seen: Annotated[
-        Path | None, Option(help="The training notes; mentions not in them are scored apart.")
-    ] = None,
-    as_json: AsJson = False,
-    schema: SchemaName = None,
-    *,
-    reading: "chartmark.ReadOptions",
-) -> None:
-    """Score predictions against gold annotations."""
-    with output.progress() as progress:
-        scores = chartmark.evaluate(
-            gold,
-            predicted,
-            lenient=lenient,
-            seen=seen,
-            schema=schema,
-            reading=reading,
-            progress=progress,
-        )
-    if as_json:
-        output.show_json(scores.to_json())
-    else:
-        show_evaluation(scores)
-    for notice in scores.notices():
-        typer.echo(notice, err=True)

@@ -54,9 +54,16 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def _cell(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
-    return "".join(c if c.isprintable() else "?" for c in str(value))
+    return printable(str(value))
+
+
+def printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return "".join(c if c.isprintable() else "?" for c in text)
 
 
 def counted(count: int, noun: str) -> str:
@@ -65,3 +72,7 @@ def counted(count: int, noun: str) -> str:
 
 def notes(count: int) -> str:
     return counted(count, "note")
+
+
+def joined(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -32,7 +32,8 @@ _TEST_SHARE = "Share of patients held out for testing. Validation gets half as m
 
 
 def _announce(url: str) -> None:
-    typer.echo(f"chartmark is running at {url}\nKeep that address to yourself. Ctrl-C stops it.")
+    advice = "Keep that address to yourself." if "token=" in url else "Sign in with your account."
+    typer.echo(f"chartmark is running at {url}\n{advice} Ctrl-C stops it.")
 
 
 @app.command()
@@ -115,13 +116,31 @@ def import_notes(
 def serve(
     project: Project,
     host: Annotated[
-        str, Option(help="A name or address of this computer's loopback.")
+        str, Option(help="Where to listen. Beyond this computer, it needs accounts and TLS.")
     ] = "127.0.0.1",
     port: Port = None,
+    cert: Annotated[Path | None, Option(help="A TLS certificate, as a PEM file.")] = None,
+    key: Annotated[Path | None, Option(help="Its private key, unless that is in it.")] = None,
+    proxy: Annotated[
+        str | None, Option(metavar="URL", help="The https address of a proxy that does the TLS.")
+    ] = None,
+    proxy_from: Annotated[
+        str | None, Option(metavar="IP", help="Where the proxy connects from, if not from here.")
+    ] = None,
     browser: Browser = True,
 ) -> None:
-    """Annotate a project in the browser."""
-    chartmark.serve(project, host=host, port=port, browser=browser, announce=_announce)
+    """Annotate a project in the browser, alone or as a team."""
+    chartmark.serve(
+        project,
+        host=host,
+        port=port,
+        cert=cert,
+        key=key,
+        proxy=proxy,
+        proxy_from=proxy_from,
+        browser=browser,
+        announce=_announce,
+    )
 
 
 @app.command()

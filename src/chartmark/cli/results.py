@@ -10,9 +10,9 @@ from chartmark.cli.output import notes, show_loss, show_table
 if TYPE_CHECKING:
     from chartmark.active.steps import Step
     from chartmark.active.summary import Need
-    from chartmark.metrics import Evaluation
     from chartmark.models.search import Trial
     from chartmark.project.importing import Imported
+    from chartmark.project.outlook import Outlook
     from chartmark.project.status import Status
 
 
@@ -24,26 +24,6 @@ def show_trials(trials: Sequence["Trial"]) -> None:
             if t.layer == layer
         ]
         show_table((f"Options for {layer}", "Cross-validated F1", ""), rows)
-
-
-def show_evaluation(evaluation: "Evaluation") -> None:
-    for title, scores in (
-        ("Entities", evaluation.entities),
-        ("Entities unseen in training", evaluation.unseen),
-        ("Attributes", evaluation.attributes),
-        ("Relations", evaluation.relations),
-    ):
-        if scores and scores.labels:
-            rows = [*scores.labels.items()]
-            rows += [
-                (f"({mean})", getattr(scores, mean)) for mean in ("micro", "macro", "weighted")
-            ]
-            if scores is evaluation.relations:
-                rows.append(("(detection)", evaluation.relations.detection))
-            show_table(
-                (title, "Precision", "Recall", "F1", "Support"),
-                [(name, s.precision, s.recall, s.f1, s.support) for name, s in rows],
-            )
 
 
 def show_simulation(steps: Sequence["Step"], sources: Sequence[str]) -> None:
@@ -92,6 +72,23 @@ def show_import(result: "Imported") -> None:
     show_loss(result.loss)
 
 
+def _show_outlook(outlook: "Outlook") -> None:
+    verdict = "is unlikely to pay" if outlook.stop else "may still pay"
+    typer.echo(f"More work on the queue {verdict}. An hour is {outlook.words_an_hour:,} words.")
+    show_table(
+        ("In training notes", "Examples", "State", "F1 from another hour"),
+        [
+            (
+                s.label or f"({s.layer})",
+                s.examples,
+                s.state,
+                "" if s.hour_gain is None else f"+{s.hour_gain:.3f}",
+            )
+            for s in outlook.signals
+        ],
+    )
+
+
 def show_status(status: "Status") -> None:
     splits = ", ".join(f"{count:,} {split}" for split, count in status.splits.items())
     typer.echo(
@@ -103,5 +100,7 @@ def show_status(status: "Status") -> None:
     )
     newest = status.models[0] if status.models else None
     typer.echo(f"Model {newest['version']} of {newest['time']}\n" if newest else "No model yet\n")
+    if status.outlook:
+        _show_outlook(status.outlook)
     show_table(("Entity", "Confirmed"), status.entities.items())
     show_table(("Relation", "Confirmed"), status.relations.items())

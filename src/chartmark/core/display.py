@@ -58,3 +58,9 @@ def _caption(entity: Entity) -> str:
         if value != FALSE
     )
     return " · ".join([entity.label, *traits])
+
+
+def brief(words: str) -> str:
+    """The words on one short line, for a sentence that quotes them."""
+    words = " ".join(words.split())
+    return words if len(words) <= 40 else f"{words[:39]}…"

@@ -12,6 +12,10 @@ class UsageError(ChartmarkError):
     """A name or option that the caller got wrong."""
 
 
+class ForbiddenError(ChartmarkError):
+    """Something that this person may not see or do."""
+
+
 class InvalidValueError(ChartmarkError, ValueError):
     """An annotation, document or schema that breaks the rules of the document model."""
 

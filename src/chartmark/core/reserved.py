@@ -8,6 +8,9 @@ from typing import Final
 from chartmark.core.document import Document
 from chartmark.core.loss import LossReport
 
+TELLING: Final = 20
+"""Two notes of fewer words may well be the same by chance."""
+
 _SPACES: Final = bytes(code for code in range(128) if chr(code).isspace())
 _PADDING: Final = re.compile(r"(?<!\d)0+(?=\d)|\.0+$")
 
@@ -34,15 +37,23 @@ def kin(patient: str | None) -> int | None:
     return wording(_PADDING.sub("", patient.strip())) if patient else None
 
 
+def copied_from(note: Document) -> tuple[bool, ...]:
+    """Of which notes with its wording this is a copy: those with no patient (True), or with one."""
+    if note.patient:
+        return (True,)
+    return (False, True) if len(note.text.split(maxsplit=TELLING)) >= TELLING else (False,)
+
+
 class Reserved:
     """Remembers validation and test notes, to tell their patients' other notes and their copies.
 
-    A second export of the same notes, with other ids or no split, would otherwise get past.
+    A second export of the same notes, without patients or splits, would otherwise get past.
+    Equal text under two different patients is a form or a template, and no copy.
     """
 
     def __init__(self, notes: Iterable[Document] = ()) -> None:
         self._patients: set[int | None] = set()
-        self._texts: set[int] = set()
+        self._texts: set[tuple[int, bool]] = set()
         self.test_wordings: set[int] = set()
         for note in notes:
             self.add(note)
@@ -53,7 +64,7 @@ class Reserved:
     def add(self, note: Document) -> None:
         if note.held_out:
             self._patients.add(kin(note.patient))
-            self._texts.add(key := wording(note.text))
+            self._texts.add((key := wording(note.text), not note.patient))
             if note.split == "test":
                 self.test_wordings.add(key)
 
@@ -65,7 +76,8 @@ class Reserved:
             return f"it is in the {note.split} split"
         if self and self.has_patient(note):
             return "its patient has a validation or test note"
-        if self and wording(note.text) in self._texts:
+        key = wording(note.text) if self else 0
+        if any((key, anonymous) in self._texts for anonymous in copied_from(note)):
             return "it is a copy of a validation or test note"
         return None
 

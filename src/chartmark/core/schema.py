@@ -141,6 +141,16 @@ class Schema:
             tuple(a for a, few in traits if a.name not in attributes and (a.labels or not few)),
         )
 
+    def only(self, labels: Collection[str] | None) -> "Schema":
+        """These entity and relation labels, with the entities that the relations link."""
+        if labels is None:
+            return self
+        links = [relation for relation in self.relations if relation.name in labels]
+        kept = {*labels, *(x for relation in links for pair in relation.arguments for x in pair)}
+        return self.without(
+            set(self.entity_labels) - kept, set(self.relation_labels) - set(labels), ()
+        )
+
     def allows(self, relation: Relation) -> bool:
         ends = relation.head.label, relation.tail.label
         return any(kind.name == relation.label and kind.allows(*ends) for kind in self.relations)

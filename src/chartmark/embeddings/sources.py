@@ -7,19 +7,17 @@ from typing import Final
 import numpy as np
 
 from chartmark.core import Document
-from chartmark.core.reserved import wording
+from chartmark.core.reserved import TELLING, wording
 from chartmark.embeddings.vectors import intact
 
 _FILE: Final = "sources.npy"
-_TELLING: Final = 100
-"""A note with fewer characters may well be the same for two patients."""
 
 
 def recorded(documents: Iterable[Document], folder: Path) -> Iterator[Document]:
     """Pass the notes on, and list them in the folder once they are through."""
     keys = set()
     for note in documents:
-        if len(note.text) >= _TELLING:
+        if len(note.text.split(maxsplit=TELLING)) >= TELLING:
             keys.add(wording(note.text))
         yield note
     np.save(folder / _FILE, np.array(sorted(keys), np.int64))

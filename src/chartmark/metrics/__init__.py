@@ -1,7 +1,8 @@
-"""Precision, recall and F1 of predicted annotations against gold ones. Standard library only."""
+"""Precision, recall and F1 of predicted annotations against gold ones."""
 
 from chartmark.metrics.counting import NoteCounts
-from chartmark.metrics.evaluation import Evaluation, Unscored, evaluate
+from chartmark.metrics.evaluation import Evaluation, Tally, evaluate
+from chartmark.metrics.pairing import Unscored
 from chartmark.metrics.scores import Counts, RelationScores, Score, Scores
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "RelationScores",
     "Score",
     "Scores",
+    "Tally",
     "Unscored",
     "evaluate",
 ]

@@ -47,14 +47,10 @@ def mention(entity: Entity, text: str) -> str:
     return " ".join(entity.quote(text).casefold().split())
 
 
-def count_note(
-    gold: Document,
-    predicted: Document,
-    *,
-    lenient: bool,
-    symmetric: Collection[str],
-    seen: Collection[str] | None,
-) -> NoteCounts:
+def outcomes(
+    gold: Document, predicted: Document, lenient: bool, symmetric: Collection[str]
+) -> tuple["_Outcomes[EntityKey]", "_Outcomes[_Trait]", "_Outcomes[_Link]", _Near]:
+    """What became of each entity, attribute and relation."""
     coverage = Coverage(gold)
     truth = {entity.key: entity for entity in gold.entities}
     guess = {entity.key: entity for entity in predicted.entities}
@@ -70,9 +66,21 @@ def count_note(
         symmetric,
         coverage,
     )
+    return entities, attributes, relations, near
+
+
+def count_note(
+    gold: Document,
+    predicted: Document,
+    *,
+    lenient: bool,
+    symmetric: Collection[str],
+    seen: Collection[str] | None,
+) -> NoteCounts:
+    entities, attributes, relations, near = outcomes(gold, predicted, lenient, symmetric)
     unseen = {}
     if seen is not None:
-        both = truth | guess
+        both = {entity.key: entity for entity in (*gold.entities, *predicted.entities)}
         unseen = entities.by_label(_LABEL, lambda key: mention(both[key], gold.text) not in seen)
     return NoteCounts(
         gold.id,

@@ -1,56 +1,93 @@
-"""Scoring a corpus: pairing its notes with their predictions and pooling the counts."""
+"""Scoring a corpus: pooling the counts of its notes, as a whole, by group and by sample."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
-from itertools import chain, islice
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
-from chartmark.core import ChartmarkError, Document
+from chartmark.core import Document, UsageError, unknown_name
+from chartmark.metrics import design
 from chartmark.metrics.counting import NoteCounts, count_note, mention
+from chartmark.metrics.design import Unit
+from chartmark.metrics.pairing import Paired, Unscored, pair_up
 from chartmark.metrics.scores import RelationScores, Scores, score, score_labels, total
+from chartmark.tabular import plain_name
+
+if TYPE_CHECKING:
+    from chartmark.metrics.diagnostic import Accuracy, Verdicts
+
+T = TypeVar("T", bound="Tally")
+
+MOST_GROUPS: Final = 200
+_LAYERS: Final = ("entities", "attributes", "relations", "unseen")
 
 
 @dataclass(frozen=True, slots=True)
-class Unscored:
-    """What was left out of the scores, by count."""
-
-    predicted_without_gold: int
-    gold_without_review: int
-    annotations_outside_reviews: int
-    synthetic_gold: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class Evaluation:
-    """Scores by layer. `missing` counts scored gold notes that the predictions lacked.
-
-    `in_training` counts scored gold notes of the train split, which a model has likely learned.
-    """
+class Tally:
+    """The scores of some notes, by layer."""
 
     entities: Scores
     attributes: Scores
     relations: RelationScores
     unseen: Scores | None
-    missing: int
-    in_training: int
-    unscored: Unscored
     notes: tuple[NoteCounts, ...] = field(repr=False)
+    tables: Mapping[str, Mapping[str, "Accuracy"]]
+    """For `notes` and `patients`, the accuracy of each column, if that was asked for."""
+    groups: Mapping[str, "Tally"]
+    """The same for each value of the column that was asked for."""
 
     def to_json(self) -> dict[str, Any]:
         """The scores as plain values, ready for `json.dumps`."""
-        layers = ("entities", "attributes", "relations", "unseen")
-        return {name: asdict(s) for name in layers if (s := getattr(self, name)) is not None}
+        record = {name: asdict(s) for name in _LAYERS if (s := getattr(self, name)) is not None}
+        for table, columns in self.tables.items():
+            record.setdefault("tables", {})[table] = {k: asdict(v) for k, v in columns.items()}
+        for name, group in self.groups.items():
+            record.setdefault("groups", {})[name] = group.to_json() | {"notes": len(group.notes)}
+        return record
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation(Tally):
+    """`missing` counts scored gold notes that the predictions lacked.
+
+    `in_training` counts scored gold notes of the train split, which a model has likely learned.
+    """
+
+    missing: int
+    in_training: int
+    unscored: Unscored
+    split: str
+    sample: Tally | None
+    """From the notes that were sampled by stratum, if others were drawn at random too."""
+    weighted_back: bool
+    """Whether there are only notes sampled by stratum, so that these are their scores."""
+    partial_patients: int
+    """Rows of the patient table that were scored on only some of the patient's notes."""
+
+    def to_json(self) -> dict[str, Any]:
+        return Tally.to_json(self) | ({"sample": self.sample.to_json()} if self.sample else {})
+
+    def without_tables(self) -> "Evaluation":
+        def plain(tally: T) -> T:
+            return replace(tally, tables={}, groups={k: plain(v) for k, v in tally.groups.items()})
+
+        return replace(plain(self), sample=self.sample and plain(self.sample), partial_patients=0)
 
     def notices(self) -> list[str]:
         """A line for each thing that a reader of the scores should know was missing or left out."""
         left = self.unscored
         lines = (
             (self.in_training, "Scores may be too high. Gold notes from the train split, scored"),
+            (left.other_splits, f"Gold notes outside the {self.split} split, not scored"),
+            (len(self.notes) * self.weighted_back, "Notes sampled by stratum, weighted back"),
+            (len(self.notes) * (self.split == "validation"), "Scored on validation notes"),
             (self.missing, "Gold notes missing from the predictions, scored as misses"),
             (left.predicted_without_gold, "Predicted notes with no gold note, not scored"),
             (left.gold_without_review, "Gold notes that nobody has reviewed, not scored"),
             (left.annotations_outside_reviews, "Annotations outside reviewed text, not scored"),
             (left.synthetic_gold, "Synthetic notes among the gold, not scored"),
+            (self.partial_patients, "Patients scored on only those notes that were reviewed"),
         )
         return [f"{what}: {count:,}" for count, what in lines if count]
 
@@ -62,6 +99,7 @@ def evaluate(
     lenient: bool = False,
     seen: Iterable[Document] | None = None,
     symmetric: Collection[str] = (),
+    intervals: bool = False,
 ) -> Evaluation:
     """Score predictions against what the gold notes' reviews and judgements cover.
 
@@ -69,119 +107,139 @@ def evaluate(
     entities whose words were never a training mention are also scored apart. `symmetric` names
     relation labels whose direction is ignored, besides those that either side flags.
     """
-    truth = _index_gold(gold)
-    guesses, strangers = _index_predicted(predicted, truth)
-    real = [note for note in truth.values() if not note.synthetic]
-    if truth and not real:
-        raise ChartmarkError("Every gold note is synthetic. Score against real notes.")
-    reviewed = [note for note in real if note.reviewed or note.judgements]
-    _check_overlap(real, reviewed, guesses, strangers)
-
-    unordered = set(symmetric)
-    for note in chain(truth.values(), guesses.values()):
-        unordered.update(relation.label for relation in note.relations if relation.symmetric)
-    known = None
-    if seen is not None:
-        known = {mention(e, note.text) for note in seen if note.annotated for e in note.entities}
-
-    notes = tuple(
-        count_note(
-            note,
-            guesses.get(note.id) or note.bare(),
-            lenient=lenient,
-            symmetric=unordered,
-            seen=known,
-        )
-        for note in reviewed
-    )
-    links = score_labels(note.relations for note in notes)
-    detection = score(total(note.detection for note in notes))
-    return Evaluation(
-        entities=score_labels(note.entities for note in notes),
-        attributes=score_labels(note.attributes for note in notes),
-        relations=RelationScores(links.micro, links.macro, links.weighted, links.labels, detection),
-        unseen=None if known is None else score_labels(note.unseen for note in notes),
-        missing=sum(note.id not in guesses for note in reviewed),
-        in_training=sum(note.split == "train" for note in reviewed),
-        unscored=Unscored(
-            len(strangers),
-            len(real) - len(reviewed),
-            sum(note.unreviewed for note in notes),
-            len(truth) - len(real),
-        ),
-        notes=notes,
-    )
+    paired = pair_up(gold, predicted)
+    return Scorer(paired, lenient, seen, symmetric, intervals).evaluation()
 
 
-def _index_gold(gold: Iterable[Document]) -> dict[str, Document]:
-    truth: dict[str, Document] = {}
-    for note in gold:
-        if note.predicted is not None:
-            raise ChartmarkError(
-                f"Gold note {note.id!r} is a model's output, not a person's annotation. "
-                "Give the gold notes first and the predictions second."
+class Scorer:
+    def __init__(
+        self,
+        paired: Paired,
+        lenient: bool = False,
+        seen: Iterable[Document] | None = None,
+        symmetric: Collection[str] = (),
+        intervals: bool = True,
+        verdicts: Mapping[str, "Verdicts"] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self._paired, self._lenient, self._intervals = paired, lenient, intervals
+        self._verdicts, self._seed = verdicts, seed
+        every = chain(paired.gold, paired.found.values())
+        self._symmetric = {
+            *symmetric,
+            *(r.label for d in every for r in d.relations if r.symmetric),
+        }
+        self._seen = None
+        if seen is not None:
+            self._seen = {mention(e, d.text) for d in seen if d.annotated for e in d.entities}
+
+    def evaluation(self, by: str | None = None) -> Evaluation:
+        paired = self._paired
+        column = by and _column(by, paired.gold)
+        random = list(filter(design.is_random, paired.gold))
+        sampled = list(filter(design.is_sampled, paired.gold))
+        if not (random or sampled):
+            raise UsageError(
+                "The gold notes were sampled by stratum, and some stratum has too few reviewed "
+                "notes to be weighted back. Annotate more of the sample."
             )
-        if note.id in truth:
-            raise _repeated("gold", note)
-        truth[note.id] = note
-    return truth
+        main = self._tally(random or sampled, not random, column)
+        unreviewed = sum(note.unreviewed for note in main.notes)
+        partial = {note.patient for note in random}.intersection(paired.unfinished)
+        return Evaluation(
+            **{name: getattr(main, name) for name in Tally.__dataclass_fields__},
+            missing=sum(note.id not in paired.found for note in paired.gold),
+            in_training=sum(note.split == "train" for note in paired.gold),
+            unscored=replace(paired.unscored, annotations_outside_reviews=unreviewed),
+            split=paired.split,
+            sample=self._tally(sampled, True, column) if random and sampled else None,
+            weighted_back=not random,
+            partial_patients=len(partial) * ("patients" in main.tables),
+        )
 
+    def _tally(self, gold: Sequence[Document], sampled: bool, column: str | None) -> Tally:
+        counts = [self._count(note, sampled) for note in gold]
+        units = [design.weighed(d) if sampled else Unit(design.patient_of(d)) for d in gold]
+        rows = defaultdict(list)
+        for row, note in enumerate(gold if column else ()):
+            rows[_value(note, column or "")].append(row)
+        if len(rows) > MOST_GROUPS:
+            raise UsageError(
+                f"{column!r} has {len(rows):,} values. At most {MOST_GROUPS} are scored."
+            )
+        groups = {
+            name: self._pooled([counts[n] for n in own], [units[n] for n in own], sampled)
+            for name, own in sorted(rows.items())
+        }
+        return replace(self._pooled(counts, units, sampled), groups=groups)
 
-def _index_predicted(
-    predicted: Iterable[Document], truth: Mapping[str, Document]
-) -> tuple[dict[str, Document], list[str]]:
-    """The predictions for gold notes, and only the ids of the rest, which may be many."""
-    guesses: dict[str, Document] = {}
-    strangers = []
-    for note in predicted:
-        if note.id not in truth:
-            strangers.append(note.id)
-        elif note.id in guesses:
-            raise _repeated("predicted", note)
-        elif note.text != truth[note.id].text:
-            raise _different_text(truth[note.id], note)
+    def _count(self, gold: Document, sampled: bool) -> NoteCounts:
+        sides = gold, self._paired.predicted(gold)
+        truth, guess = (design.narrowed(side, gold) for side in sides) if sampled else sides
+        return count_note(
+            truth, guess, lenient=self._lenient, symmetric=self._symmetric, seen=self._seen
+        )
+
+    def _pooled(self, notes: Sequence[NoteCounts], units: Sequence[Unit], sampled: bool) -> Tally:
+        layers = [[getattr(note, name) for note in notes] for name in _LAYERS]
+        detected = [note.detection for note in notes]
+        if self._intervals or sampled:
+            # Imported here, so that scoring in a loop needs only the standard library.
+            from chartmark.metrics.bootstrap import Bootstrap
+            from chartmark.metrics.intervals import estimate, estimate_labels
+
+            bootstrap = Bootstrap(units, self._seed)
+            entities, attributes, links, unseen = (estimate_labels(x, bootstrap) for x in layers)
+            detection = estimate(detected, bootstrap)
         else:
-            guesses[note.id] = note
-    return guesses, strangers
-
-
-def _check_overlap(
-    truth: Collection[Document],
-    reviewed: Collection[Document],
-    guesses: Collection[str],
-    strangers: Collection[str],
-) -> None:
-    if not reviewed:
-        raise ChartmarkError(
-            f"There is nothing to score against: of {len(truth):,} gold notes, none is annotated "
-            "and reviewed. Give gold notes whose annotations a person has confirmed."
-        )
-    if not any(note.id in guesses for note in reviewed):
-        raise ChartmarkError(
-            "The annotated gold notes and the predictions have no id in common "
-            f"(gold: {_some(note.id for note in reviewed)}; "
-            f"predicted: {_some(chain(strangers, guesses))}). "
-            "Run the model on the gold notes, keeping their ids."
+            entities, attributes, links, unseen = map(score_labels, layers)
+            detection = score(total(detected))
+        return Tally(
+            entities,
+            attributes,
+            RelationScores(links.micro, links.macro, links.weighted, links.labels, detection),
+            None if self._seen is None else unseen,
+            tuple(notes),
+            self._tables(notes, units, sampled),
+            {},
         )
 
+    def _tables(
+        self, notes: Sequence[NoteCounts], units: Sequence[Unit], sampled: bool
+    ) -> dict[str, dict[str, "Accuracy"]]:
+        if self._verdicts is None:
+            return {}
+        from chartmark.metrics.diagnostic import by_note, by_patient
 
-def _some(ids: Iterable[str]) -> str:
-    first = [repr(name) for name in islice(ids, 4)]
-    return ", ".join(first if len(first) < 4 else [*first[:3], "..."]) or "no notes"
+        rows = [self._verdicts[note.id] for note in notes]
+        if sampled:
+            # Weights hold for the whole sample, and for notes: a patient's chance is not known.
+            shared = set.intersection(*map(set, rows))
+            rows = [{k: v for k, v in row.items() if k in shared} for row in rows]
+        tables = {"notes": by_note(rows, units, self._seed)}
+        if not sampled and any(note.patient for note in notes):
+            tables["patients"] = by_patient(rows, units, self._seed)
+        return tables
 
 
-def _repeated(side: str, note: Document) -> ChartmarkError:
-    return ChartmarkError(
-        f"Two {side} notes have the id {note.id!r}. Give each note an id of its own."
+def columns_of(notes: Iterable[Document]) -> list[str]:
+    """What these notes can be grouped by."""
+    names = (
+        name
+        for d in notes
+        for name in (*d.meta, *["year"] * bool(d.date), *["split"] * bool(d.split))
     )
+    return [name for name in dict.fromkeys(names) if name not in design.KEYS]
 
 
-def _different_text(gold: Document, predicted: Document) -> ChartmarkError:
-    pairs = enumerate(zip(gold.text, predicted.text, strict=False))
-    shorter = min(len(gold.text), len(predicted.text))
-    offset = next((index for index, (a, b) in pairs if a != b), shorter)
-    return ChartmarkError(
-        f"Note {gold.id!r} has different text in the gold ({len(gold.text):,} characters) and in "
-        f"the predictions ({len(predicted.text):,}), from offset {offset}, so their offsets cannot "
-        "be compared. Run the model on the gold notes themselves, line endings unchanged."
-    )
+def _column(name: str, notes: Sequence[Document]) -> str:
+    choices = columns_of(notes)
+    alike = (choice for choice in choices if plain_name(choice) == plain_name(name))
+    if (found := name if name in choices else next(alike, None)) is None:
+        raise unknown_name("column", name, choices)
+    return found
+
+
+def _value(note: Document, column: str) -> str:
+    own = {"year": note.date and note.date.year, "split": note.split}.get(column)
+    return note.meta.get(column, str(own or "")).strip() or "(blank)"

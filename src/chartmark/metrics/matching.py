@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import TypeVar
 
-from chartmark.core import EntityKey
+from chartmark.core import FALSE, Entity, EntityKey
 
 K = TypeVar("K", bound=Hashable)
 
@@ -46,6 +46,21 @@ def match(
         if item not in exact
     }
     return exact | _largest_matching(options)
+
+
+def counterparts(
+    suggested: Collection[EntityKey], wanted: Collection[EntityKey]
+) -> dict[EntityKey, EntityKey]:
+    """What each suggestion becomes, if it is right or one edit away. The others are deleted."""
+    resized, relabelled = overlaps(suggested, wanted), defaultdict(list)
+    for key in wanted:
+        relabelled[key[0]].append(key)
+    return match(suggested, wanted, lambda key: (*relabelled[key[0]], *resized.get(key, ())))
+
+
+def meaning(entity: Entity) -> object:
+    """Equal for entities that need no edit to make one the other."""
+    return entity.key, frozenset(item for item in entity.attributes.items() if item[1] != FALSE)
 
 
 def _largest_matching(options: Mapping[K, list[K]]) -> dict[K, K]:

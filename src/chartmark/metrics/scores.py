@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+Interval = tuple[float, float]
 
 
 class Counts(NamedTuple):
@@ -14,12 +16,19 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """Fractions from 0 to 1, with 0 where undefined. Support counts the gold annotations."""
+    """Fractions from 0 to 1, with 0 where undefined. Support counts the gold annotations.
+
+    The 95% intervals are None where they were not asked for, or there are too few to tell.
+    """
 
     precision: float
     recall: float
     f1: float
     support: int
+    interval: Interval | None = field(default=None, compare=False)
+    """Of F1."""
+    precision_interval: Interval | None = field(default=None, compare=False)
+    recall_interval: Interval | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +73,13 @@ def score_labels(notes: Iterable[Mapping[str, Counts]]) -> Scores:
     each = list(labels.values())
     return Scores(
         micro=score(total(pooled.values())),
-        macro=_average(each, [1] * len(each)),
-        weighted=_average(each, [one.support for one in each]),
+        macro=average(each, [1] * len(each)),
+        weighted=average(each, [one.support for one in each]),
         labels=labels,
     )
 
 
-def _average(scores: Sequence[Score], weights: Sequence[int]) -> Score:
+def average(scores: Sequence[Score], weights: Sequence[float]) -> Score:
     def mean(values: Iterable[float]) -> float:
         return _ratio(sum(v * w for v, w in zip(values, weights, strict=True)), sum(weights))
 

@@ -68,7 +68,7 @@ def cross_validate(
     for layer, choices in plans.items():
         for options in choices:
             make(_alone(recipe, layer, options))  # A bad value is refused before hours are spent.
-    places, trials = _places(notes, search.folds, recipe.seed), []
+    places, trials = folds_of(notes, search.folds, recipe.seed), []
     augment = augment if "entities" in plans else None
     folds = [_fold(notes, places == place, augment) for place in range(search.folds)]
     for layer, choices in plans.items():
@@ -130,7 +130,7 @@ def _alone(recipe: Recipe, layer: str, options: Settings) -> Recipe:
     return replace(_with(recipe, layer, options), **others)
 
 
-def _places(notes: Sequence[Document], count: int, seed: int) -> Ints:
+def folds_of(notes: Sequence[Document], count: int, seed: int) -> Ints:
     """A fold for each note. One patient's notes resemble each other, so they share a fold.
 
     Synthetic text lies with its origin or its patient, and in no fold (-1) if neither is here.

@@ -15,6 +15,8 @@ from chartmark.project.workbench.sheets import Message
 from chartmark.store import Store, annotations, history, search, settings, terms
 from chartmark.strategies import STRATEGIES
 
+_NO_LESSON = {"guidelines", "blind_share", "calibration", "double_share"}
+
 
 class Choices(Message):
     language: str | None = None
@@ -27,6 +29,12 @@ class Choices(Message):
     """Labels that the queue favours."""
     strategy: str | None = None
     """How the queue is chosen."""
+    blind_share: float | None = Field(default=None, ge=0, le=0.5)
+    """Of the words that the queues hand out, those in test notes. Validation gets half as many."""
+    calibration: int | None = Field(default=None, ge=0, le=1000)
+    """In a team, each person's first tasks are annotated twice: this many."""
+    double_share: float | None = Field(default=None, ge=0, le=1)
+    """And after them, this share."""
 
 
 class NewNames(Message):
@@ -69,6 +77,9 @@ class ProjectView(Message):
     strategy: str
     strategies: list[str]
     test_share: float
+    blind_share: float
+    calibration: int
+    double_share: float
     terms: dict[str, int]
     """The size of each label's term list."""
     given_model: bool
@@ -109,7 +120,7 @@ def change_choices(store: Store, choices: Choices, author: str) -> None:
             given["cues"] = "" if usual else parse_cues(cues).source
         if values := {k: v for k, v in given.items() if v != getattr(config, k)}:
             settings.change(db, **values)
-            history.record(db, author, "settings", values, teaches=set(values) != {"guidelines"})
+            history.record(db, author, "settings", values, teaches=not values.keys() <= _NO_LESSON)
 
 
 def change_labels(store: Store, change: SchemaChange, author: str) -> None:

@@ -22,7 +22,7 @@ from chartmark.project.lifecycle import check_settings
 from chartmark.project.schema_changes import extend_schema
 from chartmark.project.sources import StrPath, counted, read, read_some
 from chartmark.project.users import local_user
-from chartmark.store import Connection, Store, annotations, history, notes, settings
+from chartmark.store import Connection, Store, annotations, erasure, history, notes, settings
 from chartmark.store.settings import Settings
 
 Kind = Literal["annotations", "suggestions"]
@@ -75,6 +75,9 @@ def import_notes(
         for batch in _batches(counted(incoming, "Importing", progress)):
             with store.writing() as db:
                 for document in batch:
+                    if config.erasures and erasure.was_erased(db, document):
+                        result.loss.add("note left out: it or its patient was erased")
+                        continue
                     note = _note(db, document, given, config, result)
                     if document.entities or document.reviewed:
                         _annotate(db, note, document, kind, found, config.schema, author, result)
@@ -129,7 +132,8 @@ def _note(
         result.present += 1
         return number
     patient = notes.patient_of(document)
-    split = notes.split_of(db, patient) or given.get(patient) or notes.draw_split(patient, config)
+    split = notes.split_of(db, patient) or given.get(patient) or notes.split_of_twin(db, document)
+    split = split or notes.draw_split(patient, config)
     result.added += 1
     result.splits[split] += 1
     return notes.add(db, document, split, config.seed)

@@ -8,6 +8,8 @@ from chartmark.core.schema_file import schema_to_record
 from chartmark.store import (
     Connection,
     annotations,
+    doubles,
+    findings,
     history,
     items,
     models,
@@ -120,6 +122,14 @@ def _rename_suggestions(db: Connection, renames: Renames, old: Schema) -> None:
         )
         tasks.update(db, task.number, offered=offered, pending=pending)
     tasks.rename_pairs(db, renames.entities)
+    for task in doubles.every_task(db):
+        own = items.unpack(notes.load(db, task.question.note).document, task.version)
+        tasks.update(db, task.number, version=items.pack(rename(own, renames, old)))
+    labels = {**renames.relations, **renames.entities}
+    tasks.rename_asked_labels(db, labels)
+    sampled = {labels.get(name, name) for name in settings.load(db).sample_labels}
+    settings.change(db, sample_labels=sorted(sampled))
+    findings.forget(db)
 
 
 def _names(schema: Schema, layer: str) -> set[str]:

@@ -8,6 +8,7 @@ from chartmark import formats
 from chartmark.core import Document, InputError, LossReport, Progress, Schema, silent
 from chartmark.core.schema_file import load_schema as load_toml_schema
 from chartmark.formats import ReadOptions
+from chartmark.project.sample_marks import marked, marks
 from chartmark.store import Store, is_project, notes, settings
 
 StrPath = str | PathLike[str]
@@ -69,9 +70,10 @@ def read_some(
 
 def _stored(project: Path, loss: LossReport) -> Iterator[Document]:
     with Store(project) as store, store.reading() as db:
+        sampled = marks(db)
         for note in notes.every(db):
             loss.add("draft left out: its passage was never confirmed", len(note.drafts))
-            yield note.confirmed
+            yield marked(note, sampled)
 
 
 def project_settings(source: StrPath) -> settings.Settings | None:

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from chartmark.project.outlook import Outlook, read_outlook
 from chartmark.project.sources import StrPath
 from chartmark.store import Connection, Store, annotations, models, settings, tallies, tasks
 from chartmark.store.tallies import Round
@@ -30,6 +31,8 @@ class Status:
     """The latest 20 versions, newest first."""
     set_aside: list[dict[str, Any]]
     """The latest 200 skipped and flagged tasks."""
+    outlook: Outlook | None
+    """When to stop, once the workbench has trained a model."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -52,4 +55,5 @@ def read_status(db: Connection) -> Status:
         acceptance=tallies.acceptance(db, 20),
         models=models.versions(db, 20),
         set_aside=tasks.finished(db, None, ["flagged", "skipped"], 200),
+        outlook=read_outlook(db),
     )

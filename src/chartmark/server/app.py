@@ -1,37 +1,67 @@
 """Assembling the application, and turning errors into replies."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from chartmark.core import ChartmarkError
+from chartmark.core.errors import ForbiddenError
 from chartmark.project.schema_changes import StaleSchemaError
-from chartmark.project.workbench import Workbench
+from chartmark.project.workbench import jobs
+from chartmark.project.workbench.bench import Workbench
 from chartmark.project.workbench.editing import StaleEditError
 from chartmark.project.workbench.final import FinalTraining
+from chartmark.project.workbench.opening import TakenError
 from chartmark.project.workbench.results import Results
+from chartmark.project.workbench.settling import SettledError
 from chartmark.project.workbench.transfers import Transfers
-from chartmark.server import pages
-from chartmark.server.guard import Guard
-from chartmark.server.routes import Problem, annotating, final, overview, results, setup, uploads
+from chartmark.server import pages, permissions
+from chartmark.server.exposure import Exposure
+from chartmark.server.guard import Cookie, Guard
+from chartmark.server.routes import (
+    Background,
+    Problem,
+    accounts,
+    annotating,
+    final,
+    overview,
+    record,
+    results,
+    review,
+    scores,
+    setup,
+    uploads,
+)
+from chartmark.server.throttle import Throttle
 from chartmark.store.database import StorageError
 from chartmark.store.notes import NotFoundError
 
-_STATUS = {NotFoundError: 404, StaleEditError: 409, StaleSchemaError: 409, StorageError: 503}
+_STATUS = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    **dict.fromkeys((SettledError, StaleEditError, StaleSchemaError, TakenError), 409),
+    StorageError: 503,
+}
+_ROUTES = (annotating, setup, uploads, overview, results, final, scores, review, record, accounts)
 
 
-def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
+def create_app(
+    bench: Workbench, token: str, port: int, exposure: Exposure | None = None
+) -> FastAPI:
+    exposure = exposure or Exposure()
     app = FastAPI(
         title="chartmark",
         version=version("chartmark"),
-        description="Send the token that `serve` prints as `Authorization: Bearer TOKEN`.",
+        description="Send `Authorization: Bearer TOKEN`, with the token that `serve` prints or, "
+        "where the project has accounts, the one from `POST /api/session`.",
         openapi_url="/api/openapi.json",
         # The interactive pages load scripts from the internet.
         docs_url=None,
@@ -39,11 +69,16 @@ def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
         # A computer's own OpenTelemetry settings would send search words and errors off it.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
+        dependencies=[Depends(permissions.check)],
         lifespan=_lifespan,
     )
     app.state.bench, app.state.transfers = bench, Transfers(bench.store.path)
     app.state.results, app.state.final = Results(bench.store), FinalTraining(bench.store)
-    for module in (annotating, setup, uploads, overview, results, final):
+    functions = jobs.score, jobs.stratify, jobs.find_mistakes
+    app.state.jobs = Background(*(jobs.Job(bench.store.path, function) for function in functions))
+    app.state.cookie, app.state.throttle = Cookie(port, exposure), Throttle()
+    bench.after_erasure = partial(_stop_work, app)
+    for module in _ROUTES:
         app.include_router(module.router, prefix="/api")
     app.include_router(pages.router)
     app.mount(pages.STATIC, StaticFiles(directory=Path(__file__).parent / "static"))
@@ -55,14 +90,24 @@ def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
         HTTPException,
     ):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Guard, token=token, port=port)
+    app.add_middleware(Guard, bench=bench, token=token, cookie=app.state.cookie, exposure=exposure)
     return app
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with closing(app.state.transfers), closing(app.state.results), closing(app.state.final):
+    try:
         yield
+    finally:
+        _stop_work(app)
+        app.state.transfers.close()
+
+
+def _stop_work(app: FastAPI) -> None:
+    """End all that runs in the background, and remove its files."""
+    for runner in (app.state.results, app.state.final, *vars(app.state.jobs).values()):
+        runner.close()
+    app.state.transfers.remove_idle()
 
 
 def _explain(request: Request, error: Exception) -> JSONResponse:

@@ -1,4 +1,4 @@
-"""`serve`: running the workbench on this computer."""
+"""`serve`: running the workbench."""
 
 import asyncio
 import html
@@ -17,11 +17,12 @@ from typing import Final
 import uvicorn
 
 from chartmark.core import ChartmarkError, UsageError
+from chartmark.project.accounts import list_users
 from chartmark.project.sources import StrPath
-from chartmark.project.workbench import Workbench
 from chartmark.project.workbench.archives import scratch
+from chartmark.project.workbench.bench import Workbench
 from chartmark.server.app import create_app
-from chartmark.server.guard import LOOPBACK
+from chartmark.server.exposure import Exposure
 
 DEFAULT_PORT: Final = 8642
 
@@ -31,24 +32,40 @@ def serve(
     *,
     host: str = "127.0.0.1",
     port: int | None = None,
+    cert: StrPath | None = None,
+    key: StrPath | None = None,
+    proxy: str | None = None,
+    proxy_from: str | None = None,
     browser: bool = True,
     announce: Callable[[str], object] = print,
 ) -> None:
-    """Serve a project until interrupted. `announce` is given the address, with its token."""
-    if host not in LOOPBACK:
+    """Serve a project until interrupted. `announce` is given the address, with any token.
+
+    Another `host` than this computer's own needs accounts, and either a certificate with its key
+    or a `proxy`: the https address that people open, which connects from `proxy_from`.
+    """
+    exposure = Exposure(
+        host, Path(cert) if cert else None, Path(key) if key else None, proxy, proxy_from
+    )
+    team = bool(list_users(project))
+    if exposure.shared and not team:
         raise UsageError(
-            "chartmark serves only this computer, so that notes stay on it. "
-            f"Give --host as one of: {', '.join(LOOPBACK)}."
+            "Other computers may reach a project only once it has accounts. "
+            "Add them with `chartmark user add`."
         )
     # The Windows registry can call a script plain text, which a browser then refuses to run.
     mimetypes.add_type("text/javascript", ".js")
     token = secrets.token_urlsafe(32)
     with Workbench(project) as bench, _listen(host, port) as listener:
         port = listener.getsockname()[1]
-        url = f"http://{f'[{host}]' if ':' in host else host}:{port}/?token={token}"
+        name = socket.getfqdn() if host in ("", "0.0.0.0", "::") else host
+        origin = exposure.origin_for(f"{f'[{name}]' if ':' in name else name}:{port}")
+        url = f"{origin}/" if team else f"{origin}/?token={token}"
         # The access log would hold the token, and the words of every search.
         config = uvicorn.Config(
-            create_app(bench, token, port),
+            create_app(bench, token, port, exposure),
+            ssl_certfile=exposure.cert,
+            ssl_keyfile=exposure.key,
             access_log=False,
             log_level="warning",
             proxy_headers=False,
@@ -61,7 +78,7 @@ def serve(
         with scratch(bench.store.path) as folder, suppress(KeyboardInterrupt):
             bench.start()
             announce(url)
-            if browser:
+            if browser and not exposure.shared:
                 threading.Thread(target=_open, args=(url, folder), daemon=True).start()
             asyncio.run(uvicorn.Server(config).serve([listener]))
 

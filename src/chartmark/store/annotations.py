@@ -97,11 +97,21 @@ def confirmed_counts(db: Connection, kind: str) -> dict[str, int]:
     return dict(map(tuple, db.execute(query, (kind,))))
 
 
+def taught_counts(db: Connection, kind: str) -> dict[str, int]:
+    """The same in training notes alone, so that held-out work steers nothing."""
+    query = (
+        "SELECT label, count(*) FROM notes INDEXED BY notes_worked_on CROSS JOIN annotations"
+        " USING (note) WHERE split = 'train' AND revision > 0 AND NOT withheld AND kind = ?"
+        " AND confirmed GROUP BY label"
+    )
+    return dict(map(tuple, db.execute(query, (kind,))))
+
+
 def training_notes_with(db: Connection, label: str, limit: int) -> list[int]:
     """Some training notes that have a confirmed entity of this label."""
     rows = db.execute(
         "SELECT DISTINCT note FROM annotations JOIN notes USING (note) WHERE kind = 'entity'"
-        " AND label = ? AND confirmed AND split = 'train' LIMIT ?",
+        " AND label = ? AND confirmed AND split = 'train' AND NOT withheld LIMIT ?",
         (label, limit),
     )
     return [number for (number,) in rows]

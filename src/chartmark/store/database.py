@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.resources import files
@@ -10,6 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Final, Self
 
 from chartmark.core import ChartmarkError, InputError
+from chartmark.core.reserved import kin, wording
 from chartmark.store.drives import refuse_network_drive
 
 Connection = sqlite3.Connection
@@ -75,6 +77,7 @@ class Store:
         refuse_network_drive(path)
         self.path = path.resolve()
         self._idle: SimpleQueue[Connection] = SimpleQueue()
+        self._turn = threading.Lock()
         try:
             self._migrate()
         except BaseException:
@@ -95,6 +98,8 @@ class Store:
             version = _version(db)
         if version < len(scripts):
             with self.writing() as db:
+                for function in (kin, wording):
+                    db.create_function(function.__name__, 1, function)
                 version = _version(db)  # Another process may have got there first.
                 for number, script in enumerate(scripts[version:], version + 1):
                     for statement in _statements(script):
@@ -146,10 +151,29 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction, which is on the disk when the block ends."""
+        # A writer that waits in SQLite sleeps for up to 100 ms at a time. Threads queue here.
+        if not self._turn.acquire(timeout=_WAIT_SECONDS):
+            raise StorageError(f"Cannot use the project file {self.path}: database is locked.")
+        try:
+            with self._connection() as db:
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+                db.commit()
+        finally:
+            self._turn.release()
+
+    def scrub(self) -> None:
+        """Rewrite the file and empty its log, so that nothing deleted can be read from either."""
         with self._connection() as db:
-            db.execute("BEGIN IMMEDIATE")
-            yield db
-            db.commit()
+            # The working copy holds every note, so it stays on the disk that was chosen for them.
+            folder = str(self.path.parent).replace("'", "''")
+            db.execute(f"PRAGMA temp_store_directory = '{folder}'")
+            try:
+                db.execute("VACUUM")
+            finally:
+                db.execute("PRAGMA temp_store_directory = ''")
+            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StorageError(f"Another program is still reading {self.path}.")
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy as a new file, while others go on working."""

@@ -4,7 +4,7 @@ import time
 from typing import IO, cast
 
 from chartmark.core import ChartmarkError
-from chartmark.store import history
+from chartmark.store import history, settings
 from chartmark.store.database import Connection, Store
 
 PART_BYTES = 4_000_000
@@ -15,8 +15,10 @@ def details(db: Connection) -> str | None:
     return cast(str, row[0]) if row else None
 
 
-def keep(store: Store, archive: IO[bytes], described: str, author: str) -> None:
+def keep(store: Store, archive: IO[bytes], described: str, author: str, erasures: int = 0) -> None:
+    """`erasures` is the project's count of them when training began."""
     with store.writing() as db:
+        settings.check_no_erasure(db, erasures)
         _drop(db, "writing")
         insert = "INSERT INTO final_models (state, details) VALUES ('writing', ?)"
         number = db.execute(insert, (described,)).lastrowid
@@ -55,6 +57,17 @@ def abandon(store: Store) -> None:
     _free(store)
 
 
+def purge(db: Connection, *, unfinished_only: bool) -> None:
+    """Delete at once, in the caller's transaction."""
+    db.execute(
+        "UPDATE final_models SET state = 'dropped' WHERE NOT (? AND state = 'kept')",
+        (unfinished_only,),
+    )
+    dropped = "SELECT model FROM final_models WHERE state = 'dropped'"
+    db.execute(f"DELETE FROM final_parts WHERE model IN ({dropped})")
+    db.execute("DELETE FROM final_models WHERE state = 'dropped'")
+
+
 def _drop(db: Connection, state: str) -> int:
     change = "UPDATE final_models SET state = 'dropped' WHERE state = ?"
     return db.execute(change, (state,)).rowcount
@@ -63,7 +76,7 @@ def _drop(db: Connection, state: str) -> int:
 def _check_writing(db: Connection, number: int | None) -> None:
     query = "SELECT 1 FROM final_models WHERE model = ? AND state = 'writing'"
     if not db.execute(query, (number,)).fetchone():
-        raise ChartmarkError("Another chartmark is training a final model for this project.")
+        raise ChartmarkError("Another chartmark trained a final model or erased notes meanwhile.")
 
 
 def _free(store: Store) -> None:

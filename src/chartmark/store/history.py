@@ -1,10 +1,16 @@
-"""Who did what, in order. Rows are only ever added."""
+"""Who did what, in order. Rows are only ever added, but for those of an erased note."""
 
 import json
-from typing import cast
+import sqlite3
+from collections.abc import Iterator
+from typing import Final, cast
 
 from chartmark.store.database import Connection
 from chartmark.store.settings import LAYERS
+
+SCORED: Final = "score test notes"
+LOOKED: Final = "look at test errors"
+"""The actions that a study report counts."""
 
 
 def record(
@@ -44,3 +50,50 @@ def renamed_since(db: Connection, event: int) -> bool:
     query = "SELECT detail FROM history WHERE teaches AND event > ? AND action = 'change labels'"
     changes = (json.loads(detail) for (detail,) in db.execute(query, (event,)))
     return any(change.get(layer) for change in changes for layer in LAYERS)
+
+
+def occurrences(db: Connection, action: str) -> list[int]:
+    query = "SELECT event FROM history WHERE action = ? ORDER BY event"
+    return [event for (event,) in db.execute(query, (action,))]
+
+
+def notes_with(db: Connection, action: str) -> int:
+    query = "SELECT count(DISTINCT note) FROM history WHERE action = ?"
+    return int(db.execute(query, (action,)).fetchone()[0])
+
+
+def notes_revised_since(db: Connection, split: str, event: int) -> int:
+    """A split's notes that had been annotated before an event, and were edited after it."""
+    query = (
+        "SELECT count(*) FROM notes INDEXED BY notes_worked_on WHERE split = ?1 AND revision > 0"
+        " AND (SELECT min(event) < ?2 AND ?2 < max(event) FROM history"
+        " WHERE note = notes.note AND action != 'rename')"
+    )
+    return int(db.execute(query, (split, event)).fetchone()[0])
+
+
+def events(
+    db: Connection,
+    author: str = "",
+    action: str = "",
+    note: str = "",
+    before: int | None = None,
+) -> Iterator[sqlite3.Row]:
+    """`event`, `time`, `author`, `action`, `note` and `detail`: newest first if `before` one."""
+    tests = {
+        "author = ?": author,
+        "action = ?": action,
+        "history.note = (SELECT note FROM notes WHERE id = ?)": note,
+        "event < ?": before,
+    }
+    wanted = {test: value for test, value in tests.items() if value}
+    yield from db.execute(
+        "SELECT event, time, author, action, id AS note, detail FROM history"
+        f" LEFT JOIN notes USING (note) WHERE {' AND '.join(wanted) or 'TRUE'}"
+        f" ORDER BY event {'DESC' if before else ''}",
+        tuple(wanted.values()),
+    )
+
+
+def distinct(db: Connection, column: str) -> list[str]:
+    return [value for (value,) in db.execute(f"SELECT DISTINCT {column} FROM history ORDER BY 1")]

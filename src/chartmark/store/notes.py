@@ -2,13 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple, cast
 
-from chartmark.core import ChartmarkError, Document, Split
+from chartmark.core import SPLITS, ChartmarkError, Document, Split
 from chartmark.core.records import document_from_record, document_to_record
-from chartmark.store import items
+from chartmark.core.reserved import copied_from, kin, wording
+from chartmark.store import history, items
 from chartmark.store.database import Connection
 from chartmark.store.settings import Settings
 
@@ -51,6 +54,27 @@ def draw_split(patient: str, settings: Settings) -> Split:
     return "test" if draw < share else "validation" if draw < 1.5 * share else "train"
 
 
+def _twins(document: Document) -> list[tuple[str, int | None]]:
+    """Conditions, each with its value, that find the notes of the same patient or text."""
+    key = wording(document.text)
+    copies = [(f"wording = ? AND (kin ISNULL) = {x:d}", key) for x in copied_from(document)]
+    return [*copies, *[("kin = ?", kin(document.patient))] * bool(document.patient)]
+
+
+def _most_guarded(db: Connection, twins: Iterable[tuple[str, int | None]]) -> Split | None:
+    query = "SELECT 1 FROM notes WHERE {} AND split = ?"
+    for split, (test, key) in product(reversed(SPLITS), twins):
+        if db.execute(query.format(test), (key, split)).fetchone():
+            return split
+    return None
+
+
+def split_of_twin(db: Connection, document: Document) -> Split | None:
+    """That of the note's patient in another spelling or, if it has none, of its original."""
+    twins = _twins(document)
+    return _most_guarded(db, twins[-1:] if document.patient else twins)
+
+
 def split_of(db: Connection, patient: str) -> Split | None:
     row = db.execute("SELECT split FROM patients WHERE patient = ?", (patient,)).fetchone()
     return cast(Split, row[0]) if row else None
@@ -60,16 +84,38 @@ def add(db: Connection, document: Document, split: Split, seed: int) -> int:
     """Store a note without its annotations. A patient who has a split already keeps it."""
     patient = patient_of(document)
     db.execute("INSERT OR IGNORE INTO patients VALUES (?, ?)", (patient, split))
+    split = split_of(db, patient) or split
+    keys = wording(document.text), kin(document.patient)
+    lot, words = _lot(seed, f"lot {document.id}"), len(document.text.split())
     number = db.execute(
-        "INSERT INTO notes (id, patient, split, lot, words)"
-        " SELECT ?, patient, split, ?, ? FROM patients WHERE patient = ?",
-        (document.id, _lot(seed, f"lot {document.id}"), len(document.text.split()), patient),
+        "INSERT INTO notes (id, patient, split, lot, words, wording, kin, withheld)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (document.id, patient, split, lot, words, *keys, _withhold(db, document, split)),
     ).lastrowid
     record = document_to_record(document.bare())
     details = {key: value for key, value in record.items() if key not in ("id", "text", "split")}
     db.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, json.dumps(details), document.text))
     db.execute("INSERT INTO search (rowid, text) VALUES (?, ?)", (number, document.text))
     return cast(int, number)
+
+
+def _withhold(db: Connection, document: Document, split: Split) -> bool:
+    """Withhold the less guarded twins of a new note, and tell whether that is withheld itself."""
+    twins, rank = _twins(document), SPLITS.index(split)
+    for (test, key), other in product(twins, SPLITS[:rank]):
+        change = (
+            f"UPDATE notes SET withheld = 1 WHERE {test} AND split = ? AND withheld = 0"
+            " RETURNING revision > 0 AND split = 'train'"
+        )
+        if taught := sum(worked for (worked,) in db.execute(change, (key, other))):
+            history.record(db, "chartmark", "withhold", {"notes": taught}, teaches=True)
+    return SPLITS.index(_most_guarded(db, twins) or split) > rank
+
+
+def is_blind(db: Connection, number: int) -> bool:
+    """Whether suggestions would show what the model makes of a test note."""
+    query = "SELECT split = 'test' OR withheld FROM notes WHERE note = ?"
+    return bool(db.execute(query, (number,)).fetchone()[0])
 
 
 def number_of(db: Connection, id: str) -> int | None:
@@ -102,10 +148,10 @@ def every(db: Connection) -> Iterator[Note]:
 
 
 def worked_on(db: Connection, split: Split | None = None) -> dict[int, int]:
-    """The revision of each note that has ever had annotations."""
+    """The revision of each note that has ever had annotations: in a split and of use, or all."""
     rows = db.execute(
         "SELECT note, revision FROM notes INDEXED BY notes_worked_on"
-        " WHERE revision > 0 AND (?1 IS NULL OR split = ?1)",
+        " WHERE revision > 0 AND (?1 IS NULL OR (split = ?1 AND NOT withheld))",
         (split,),
     )
     return dict(sorted(map(tuple, rows)))
@@ -116,9 +162,19 @@ def unfinished(db: Connection, lot: int, *, annotated: bool = False) -> Iterator
     for side in (">=", "<"):
         yield from db.execute(
             "SELECT note, words FROM notes WHERE split = 'train' AND complete = 0"
-            f" AND lot {side} ? AND words > 0 AND revision >= ? ORDER BY lot",
+            f" AND lot {side} ? AND words > 0 AND revision >= ? AND NOT withheld ORDER BY lot",
             (lot, annotated),
         )
+
+
+def in_lot_order(db: Connection, split: Split, *, finished: bool = False) -> Iterator[sqlite3.Row]:
+    """`note`, `id`, `words` and `lot` of a split's notes, in a fixed random order."""
+    yield from db.execute(
+        "SELECT note, id, words, lot FROM notes WHERE split = ? AND words > 0 AND NOT withheld"
+        + " AND complete = 0" * (not finished)
+        + " ORDER BY lot",
+        (split,),
+    )
 
 
 def suggest(db: Connection, number: int, predicted: Document) -> None:
@@ -135,18 +191,33 @@ def with_suggestions(db: Connection, split: Split | None) -> list[int]:
     """The notes for which another system's output was imported: a split's unfinished, or all."""
     rows = db.execute(
         "SELECT note FROM suggestions CROSS JOIN notes USING (note)"
-        " WHERE ?1 IS NULL OR (split = ?1 AND NOT complete) ORDER BY note",
+        " WHERE ?1 IS NULL OR (split = ?1 AND NOT complete AND NOT withheld) ORDER BY note",
         (split,),
     )
     return [number for (number,) in rows]
 
 
 def ids(db: Connection, split: Split) -> list[str]:
-    return [id for (id,) in db.execute("SELECT id FROM notes WHERE split = ?", (split,))]
+    query = "SELECT id FROM notes WHERE split = ? AND NOT withheld"
+    return [id for (id,) in db.execute(query, (split,))]
 
 
 def is_complete(db: Connection, number: int) -> bool:
     return bool(db.execute("SELECT complete FROM notes WHERE note = ?", (number,)).fetchone()[0])
+
+
+def patients_with_unread_notes(db: Connection) -> set[str | None]:
+    """Among those who are held out."""
+    rows = db.execute(
+        "SELECT DISTINCT substr(patient, 9) FROM notes WHERE split IN ('validation', 'test')"
+        " AND complete = 0 AND confirmed_words = 0 AND words > 0 AND kin NOTNULL"
+    )
+    return {patient for (patient,) in rows}
+
+
+def words_in(db: Connection, split: Split) -> int:
+    query = "SELECT total(words) FROM notes WHERE split = ? AND NOT withheld"
+    return int(db.execute(query, (split,)).fetchone()[0])
 
 
 def confirmed_words(db: Connection, split: Split) -> int:
@@ -159,7 +230,7 @@ def listing(db: Connection, text: str, offset: int, limit: int) -> list[dict[str
     rows = db.execute(
         "SELECT id, iif(patient LIKE 'patient %', substr(patient, 9), NULL) AS patient, words,"
         " confirmed_words, complete, substr(text, 1, 160) AS opening"
-        " FROM notes CROSS JOIN texts USING (note) WHERE +split = 'train'"
+        " FROM notes CROSS JOIN texts USING (note) WHERE +split = 'train' AND NOT withheld"
         " AND (instr(lower(id), lower(?1)) OR patient = 'patient ' || ?1)"
         " ORDER BY note LIMIT ?2 OFFSET ?3",
         (text, limit, offset),

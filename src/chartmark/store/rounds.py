@@ -80,6 +80,15 @@ def credit_task(db: Connection, task: int, seconds: float, *, confirmed: bool) -
             db.execute("UPDATE tasks SET round = ? WHERE task = ?", (number, task))
 
 
+def pace(db: Connection) -> tuple[float, float]:
+    """Words and active seconds in the last few rounds of annotation."""
+    words, seconds = db.execute(
+        "SELECT total(words), total(expert_seconds) FROM (SELECT words, expert_seconds FROM rounds"
+        " WHERE kind = 'annotated' ORDER BY round DESC LIMIT 4)"
+    ).fetchone()
+    return words, seconds
+
+
 def latest(db: Connection) -> int:
     return int(db.execute("SELECT max(round) FROM rounds").fetchone()[0] or 0)
 
@@ -134,12 +143,3 @@ def _totals(db: Connection, first: int, last: int) -> Totals:
         training_seconds=round(training, 2),
         validation=Validation(*score) if score else None,
     )
-
-
-def next_to_validate(db: Connection) -> str | None:
-    """The id of a validation note that is not finished, in a fixed random order."""
-    row = db.execute(
-        "SELECT id FROM notes WHERE split = 'validation' AND complete = 0 AND words > 0"
-        " ORDER BY lot LIMIT 1"
-    ).fetchone()
-    return str(row[0]) if row else None

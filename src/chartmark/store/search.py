@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from chartmark.core import Split
 from chartmark.store.database import Connection
 
 
-def matching(db: Connection, query: str, start: int = 0, *, prefix: bool = True) -> Iterator[int]:
-    """Training notes that hold every word of the query, from note number `start` round to it.
+def matching(
+    db: Connection, query: str, start: int = 0, *, prefix: bool = True, split: Split = "train"
+) -> Iterator[int]:
+    """A split's notes that hold every word of the query, from note number `start` round to it.
 
-    Held-out notes are never searched. The query is only words: it has no operators.
+    The query is only words: it has no operators.
     """
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query))[:32]
     if not words:
@@ -19,8 +22,8 @@ def matching(db: Connection, query: str, start: int = 0, *, prefix: bool = True)
     for side in (">=", "<"):
         rows = db.execute(
             "SELECT note FROM search CROSS JOIN notes ON note = search.rowid"
-            f" WHERE search MATCH ? AND search.rowid {side} ? AND split = 'train'",
-            (expression, start),
+            f" WHERE search MATCH ? AND search.rowid {side} ? AND split = ? AND NOT withheld",
+            (expression, start, split),
         )
         yield from (number for (number,) in rows)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any
 
-from chartmark.core import Schema
+from chartmark.core import ChartmarkError, Schema
 from chartmark.core.schema_file import schema_from_record, schema_to_record
 from chartmark.store.database import Connection
 
@@ -33,6 +33,24 @@ class Settings:
     test_share: float = 0.1
     seed: int = 0
     use_given_model: bool = False
+    blind_share: float = 0.15
+    """Of the words that the queues hand out, those in test notes. Validation gets half as many."""
+    calibration: int = 10
+    """In a team, each person's first tasks are annotated twice: this many."""
+    double_share: float = 0.1
+    """And after them, this share."""
+    sample_labels: list[str] = field(default_factory=list)
+    sample_keywords: list[str] = field(default_factory=list)
+    sample_sizes: Mapping[str, int] = field(default_factory=dict)
+    """How many notes are drawn from each stratum."""
+    erasures: int = 0
+    """Work that began before the last erasure may hold what was erased, and is not stored."""
+    scrubbed: int = 0
+    """The erasures after which the file has been rewritten."""
+
+    def same_ground(self, earlier: "Settings") -> bool:
+        """Whether what was worked out under the earlier settings may still be stored."""
+        return (self.schema_revision, self.erasures) == (earlier.schema_revision, earlier.erasures)
 
     @cached_property
     def schema(self) -> Schema:
@@ -57,3 +75,9 @@ def change(db: Connection, **values: Any) -> None:
     db.executemany(
         "REPLACE INTO settings VALUES (?, ?)", [(k, json.dumps(v)) for k, v in values.items()]
     )
+
+
+def check_no_erasure(db: Connection, erasures: int) -> None:
+    """Call it in the transaction that stores what was worked out from notes."""
+    if load(db).erasures != erasures:
+        raise ChartmarkError("Notes were erased meanwhile, so the result is not kept. Start again.")

@@ -1,10 +1,14 @@
 """Totals over the whole project."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from chartmark.core import SPLITS
 from chartmark.store.database import Connection
+
+_AIDED = "state = 'confirmed' AND NOT blind"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +45,33 @@ def of_tasks(db: Connection) -> dict[str, Any]:
 
 
 def acceptance(db: Connection, groups: int) -> list[Round]:
-    count = db.execute("SELECT count(*) FROM tasks WHERE state = 'confirmed'").fetchone()[0]
+    count = db.execute(f"SELECT count(*) FROM tasks WHERE {_AIDED}").fetchone()[0]
     rows = db.execute(
         "SELECT count(*), sum(suggested), sum(accepted), sum(added), total(seconds) FROM ("
         " SELECT suggested, accepted, added, seconds, ntile(?) OVER (ORDER BY finished) AS part"
-        " FROM tasks WHERE state = 'confirmed') GROUP BY part ORDER BY part",
+        f" FROM tasks WHERE {_AIDED}) GROUP BY part ORDER BY part",
         (min(groups, max(1, count // 5)),),
     )
     return [Round(*row) for row in rows]
+
+
+def of_people(db: Connection) -> list[dict[str, Any]]:
+    """`name`, confirmed `tasks` and active `seconds` of each person who has opened a task."""
+    rows = db.execute(
+        "SELECT author AS name, sum(state = 'confirmed') AS tasks, total(seconds) AS seconds"
+        " FROM tasks WHERE author NOTNULL GROUP BY author ORDER BY seconds DESC, author"
+    )
+    return [dict(row) for row in rows]
+
+
+def of_splits(db: Connection, splits: Sequence[str] = SPLITS) -> dict[str, dict[str, int]]:
+    """`notes`, `patients`, `words`, `confirmed_words`, `complete` and `withheld` in each split."""
+    rows = db.execute(
+        "SELECT split, count(*) AS notes, count(DISTINCT patient) AS patients, sum(words) AS words,"
+        " sum(confirmed_words) AS confirmed_words, sum(complete) AS complete,"
+        " sum(withheld) AS withheld FROM notes"
+        " WHERE split IN (SELECT value FROM json_each(?)) GROUP BY split",
+        (json.dumps(splits),),
+    )
+    found = {row["split"]: {key: row[key] for key in row.keys()[1:]} for row in rows}
+    return {split: found[split] for split in SPLITS if split in found}

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
@@ -12,6 +12,7 @@ from chartmark.store.items import as_key
 from chartmark.store.notes import NotFoundError
 
 State = Literal["waiting", "open", "confirmed", "skipped", "flagged"]
+Queue = Literal["passage", "note", "pair", "test", "sample", "mistake"]
 
 _ASKED = "unit = ? AND state != 'waiting' AND (state != 'confirmed' OR finished > ?)"
 
@@ -27,17 +28,27 @@ class Question:
     pair: tuple[EntityKey, EntityKey] | None
     fingerprint: int
     reason: str
+    queue: Queue
+    """The one that hands it out. That of passages has whole held-out notes too."""
+    labels: tuple[str, ...] | None = None
+    """Where only some are asked for."""
 
 
 @dataclass(frozen=True, slots=True)
 class StoredTask:
     number: int
     question: Question
-    state: State
-    offered: str | None
-    pending: str | None
-    comment: str
-    requested: bool
+    state: State = "waiting"
+    offered: str | None = None
+    pending: str | None = None
+    comment: str = ""
+    requested: bool = False
+    author: str | None = None
+    blind: bool = False
+    double: int | None = None
+    version: str | None = None
+    revision: int = 0
+    leased: float = 0
 
 
 def _task(row: sqlite3.Row) -> StoredTask:
@@ -50,6 +61,8 @@ def _task(row: sqlite3.Row) -> StoredTask:
         pair=(keys[0], keys[1]) if keys else None,
         fingerprint=row["fingerprint"],
         reason=row["reason"],
+        queue=row["queue"],
+        labels=row["labels"] and tuple(json.loads(row["labels"])),
     )
     return StoredTask(
         row["task"],
@@ -59,12 +72,21 @@ def _task(row: sqlite3.Row) -> StoredTask:
         row["pending"],
         row["comment"],
         bool(row["requested"]),
+        row["author"],
+        bool(row["blind"]),
+        row["double"],
+        row["version"],
+        row["revision"],
+        row["leased"],
     )
 
 
-def _first(db: Connection, where: str, *values: object) -> StoredTask | None:
-    row = db.execute(f"SELECT * FROM tasks WHERE {where} LIMIT 1", values).fetchone()
-    return _task(row) if row else None
+def where(db: Connection, condition: str, *values: object) -> list[StoredTask]:
+    return list(map(_task, db.execute(f"SELECT * FROM tasks WHERE {condition}", values)))
+
+
+def _first(db: Connection, condition: str, *values: object) -> StoredTask | None:
+    return next(iter(where(db, f"{condition} LIMIT 1", *values)), None)
 
 
 def load(db: Connection, number: int) -> StoredTask:
@@ -76,39 +98,52 @@ def load(db: Connection, number: int) -> StoredTask:
 def add(db: Connection, question: Question, *, requested: bool = False) -> int:
     q = question
     cursor = db.execute(
-        "INSERT INTO tasks (unit, note, start, end, pair, fingerprint, reason, requested, state)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'waiting')",
+        "INSERT INTO tasks (unit, note, start, end, pair, fingerprint, reason, requested, queue,"
+        " labels, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting')",
         (
             *(q.unit, q.note, q.start, q.end, q.pair and json.dumps(q.pair)),
-            *(q.fingerprint, q.reason, requested),
+            *(q.fingerprint, q.reason, requested, q.queue, q.labels and json.dumps(q.labels)),
         ),
     )
     return cast(int, cursor.lastrowid)
 
 
-def replace_waiting(db: Connection, unit: str, questions: Iterable[Question]) -> None:
+def replace_waiting(db: Connection, queue: Queue, questions: Iterable[Question]) -> None:
     """Put a strategy's new picks in place of its old ones."""
-    db.execute("DELETE FROM tasks WHERE state = 'waiting' AND unit = ? AND NOT requested", (unit,))
+    db.execute(
+        "DELETE FROM tasks WHERE state = 'waiting' AND queue = ? AND NOT requested", (queue,)
+    )
     for question in questions:
         add(db, question)
 
 
-def next_waiting(db: Connection, unit: str) -> StoredTask | None:
-    return _first(db, "state = 'waiting' AND unit = ? ORDER BY requested DESC, task", unit)
+def waiting(db: Connection, queue: Queue) -> Iterator[StoredTask]:
+    query = (
+        "SELECT * FROM tasks WHERE state = 'waiting' AND queue = ? ORDER BY requested DESC, task"
+    )
+    return map(_task, db.execute(query, (queue,)))
 
 
-def left_open(db: Connection, unit: str, author: str) -> StoredTask | None:
-    return _first(db, "state = 'open' AND unit = ? AND author = ? ORDER BY task DESC", unit, author)
+def count_unfinished(db: Connection, queue: Queue) -> int:
+    query = "SELECT count(*) FROM tasks WHERE state IN ('waiting', 'open') AND queue = ?"
+    return int(db.execute(query, (queue,)).fetchone()[0])
+
+
+def left_open(db: Connection, queue: Queue, author: str) -> list[StoredTask]:
+    return where(
+        db, "state = 'open' AND queue = ? AND author = ? ORDER BY task DESC", queue, author
+    )
 
 
 def whole_note(db: Connection, note: int) -> StoredTask | None:
-    return _first(db, "note = ? AND unit = 'note' ORDER BY task DESC", note)
+    condition = "note = ? AND unit = 'note' AND labels ISNULL AND double ISNULL ORDER BY task DESC"
+    return _first(db, condition, note)
 
 
 def was_asked(db: Connection, question: Question, since: int = 0) -> bool:
     """Whether the same words are open, put aside, or were confirmed after the event `since`."""
-    where = f"fingerprint = ? AND {_ASKED}"
-    return _first(db, where, question.fingerprint, question.unit, since) is not None
+    condition = f"fingerprint = ? AND {_ASKED}"
+    return _first(db, condition, question.fingerprint, question.unit, since) is not None
 
 
 def asked(db: Connection, unit: str, since: int) -> set[int]:
@@ -118,13 +153,18 @@ def asked(db: Connection, unit: str, since: int) -> set[int]:
     }
 
 
+def edits_since(db: Connection, event: int) -> list[dict[str, Any]]:
+    query = "SELECT edits FROM tasks WHERE state = 'confirmed' AND finished > ? AND edits NOTNULL"
+    return [json.loads(edits) for (edits,) in db.execute(query, (event,))]
+
+
 def exists(db: Connection, number: int) -> bool:
     return _first(db, "task = ?", number) is not None
 
 
 def is_requested(db: Connection, question: Question) -> bool:
-    where = "fingerprint = ? AND unit = ? AND requested AND state = 'waiting'"
-    return _first(db, where, question.fingerprint, question.unit) is not None
+    condition = "fingerprint = ? AND unit = ? AND requested AND state = 'waiting'"
+    return _first(db, condition, question.fingerprint, question.unit) is not None
 
 
 def update(db: Connection, number: int, *, add_seconds: float = 0, **columns: object) -> None:
@@ -139,10 +179,10 @@ def remove(db: Connection, number: int) -> None:
     db.execute("DELETE FROM tasks WHERE task = ?", (number,))
 
 
-def any_asked(db: Connection, unit: str) -> bool:
+def any_asked(db: Connection, queue: Queue) -> bool:
     """Whether anybody has used this queue."""
-    where = "state IN ('open', 'confirmed', 'skipped', 'flagged') AND unit = ?"
-    return _first(db, where, unit) is not None
+    condition = "state IN ('open', 'confirmed', 'skipped', 'flagged') AND queue = ?"
+    return _first(db, condition, queue) is not None
 
 
 def set_aside(db: Connection) -> int:
@@ -150,9 +190,17 @@ def set_aside(db: Connection) -> int:
     return int(db.execute(query).fetchone()[0])
 
 
+def passed_over(db: Connection, split: str) -> int:
+    """A split's notes that were skipped or flagged, and in which nothing is confirmed."""
+    query = (
+        "SELECT count(DISTINCT note) FROM tasks JOIN notes USING (note)"
+        " WHERE state IN ('skipped', 'flagged') AND split = ? AND confirmed_words = 0"
+    )
+    return int(db.execute(query, (split,)).fetchone()[0])
+
+
 def with_suggestions(db: Connection) -> list[StoredTask]:
-    query = "SELECT * FROM tasks WHERE state IN ('open', 'skipped', 'flagged')"
-    return [_task(row) for row in db.execute(query)]
+    return where(db, "state IN ('open', 'skipped', 'flagged')")
 
 
 def rename_pairs(db: Connection, labels: Mapping[str, str]) -> None:
@@ -161,12 +209,18 @@ def rename_pairs(db: Connection, labels: Mapping[str, str]) -> None:
         update(db, number, pair=json.dumps(keys))
 
 
+def rename_asked_labels(db: Connection, labels: Mapping[str, str]) -> None:
+    for task in where(db, "labels NOTNULL"):
+        names = sorted({labels.get(name, name) for name in task.question.labels or ()})
+        update(db, task.number, labels=json.dumps(names))
+
+
 def finished(
     db: Connection, author: str | None, states: list[str], limit: int
 ) -> list[dict[str, Any]]:
     """The latest tasks that ended in one of these states, newest first."""
     rows = db.execute(
-        "SELECT task, unit, state, comment, id AS note FROM tasks JOIN notes USING (note)"
+        "SELECT task, unit, queue, state, comment, id AS note FROM tasks JOIN notes USING (note)"
         " WHERE state IN (SELECT value FROM json_each(?1)) AND (?2 IS NULL OR author = ?2)"
         " ORDER BY finished DESC LIMIT ?3",
         (json.dumps(states), author, limit),

@@ -168,6 +168,7 @@ def test_held_out_notes_reach_no_model_queue_or_search(open_bench):
     add(bench.store.path, [*held, Document("more", "")])
     assert model() == before
     assert len(rows(bench.store, "SELECT * FROM models")) == 2
+    change_choices(bench.store, Choices(blind_share=0), "ann")
     asked = {
         sheet.note for unit in UNITS for sheet in work_through(bench, unit=unit, action="skip")
     }

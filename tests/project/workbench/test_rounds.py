@@ -104,7 +104,7 @@ def test_each_round_is_scored_on_validation_notes_and_never_on_test_notes(open_b
 def test_an_older_project_opens_whole_with_its_work_as_the_first_round(
     open_bench, tmp_path, monkeypatch, worked
 ):
-    bench = open_bench([*bare(GOLD), replace(GOLD[0], id="t", split="test")])
+    bench = open_bench([*bare(GOLD), replace(GOLD[3], id="t", split="test")])
     for gold in GOLD[: 2 * worked]:
         confirm(bench, gold)
     Trainer(bench.store).step()
@@ -125,7 +125,7 @@ def test_an_older_project_opens_whole_with_its_work_as_the_first_round(
     with chartmark.Workbench(old, "ann") as opened:
         assert {query: rows(opened.store, query) for query in before} == before
         assert stored(old) == stored(bench.store.path)
-        assert chartmark.status(old) == chartmark.status(bench.store.path)
+        assert chartmark.status(old) == replace(chartmark.status(bench.store.path), outlook=None)
         confirm(opened, GOLD[2])
         *earlier, new = table(opened)
     assert (new.kinds, new.entities, new.expert_seconds) == (["annotated"], EACH, 10)

@@ -12,7 +12,7 @@ from chartmark.active.composition import Tally
 from chartmark.active.experiment import Experiment
 from chartmark.active.report.classes import class_rows, class_series
 from chartmark.active.report.headline import headline
-from chartmark.active.report.tables import duration, round_tables, source_scores
+from chartmark.active.report.tables import duration, mean_of, round_tables, source_scores, unlearned
 from chartmark.active.steps import PASSIVE, Step
 from chartmark.active.summary import BASELINE, LEVELS, MEASURES, summarise
 
@@ -53,7 +53,7 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["duration"] = duration
+    environment.filters |= {"duration": duration, "mean": mean_of, "unlearned": unlearned}
     environment.globals |= {"baseline": BASELINE, "passive": PASSIVE}
     page = environment.get_template("report.html").render(
         panels=panels,

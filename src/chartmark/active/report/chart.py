@@ -111,6 +111,13 @@ def _draw(
             markevery=max(1, len(curve.cost) // 10),
             label=row.strategy,
         )
+    stops = [
+        (getattr(s, measure), s.f1, styles[row.strategy][0]) for row in rows for s in row.stops
+    ]
+    if stops:
+        costs, f1s, colours = zip(*stops, strict=True)
+        axes.scatter(costs, f1s, 170, colours, marker="*", edgecolors="white", lw=0.6, zorder=5)
+        axes.scatter([], [], 120, "black", marker="*", label="would stop")
     if (full := rows[0].passive_f1) is not None:
         axes.axhline(full, color="black", linestyle="--", linewidth=1.2, label="all labels")
         axes.axhline(0.95 * full, color="black", linestyle=":", linewidth=0.9, label="95% of that")

@@ -89,6 +89,16 @@ def _mean_f1(seeds: Sequence[LayerScores]) -> dict[Layer, MeanF1]:
     return means
 
 
+def mean_of(steps: Iterable[Step], figure: str) -> float:
+    return fmean(getattr(step, figure) for step in steps)
+
+
+def unlearned(steps: Iterable[Step]) -> list[str]:
+    """The labels that the rule to stop did not call learned at one of these steps."""
+    keys = (key for step in steps for key, learned in step.learned.items() if not learned)
+    return sorted({key.partition(":")[2] for key in keys} - {""})
+
+
 def duration(seconds: float) -> str:
     if seconds < 59.5:
         return f"{seconds:.{int(seconds < 10)}f} s"

@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from chartmark.core import FALSE, TRUE, Document, Entity, EntityKey, Relation, Schema, merge_spans
 from chartmark.core.coverage import Coverage
+from chartmark.core.display import brief
 from chartmark.core.errors import safe_message
 from chartmark.models import Pipeline
 from chartmark.project.workbench.knowledge import (
@@ -35,6 +36,7 @@ class Adviser:
         self.pipeline: Pipeline | None = None
         self._assessors: tuple[Pipeline, ...] = ()
         self.model: int | None = None
+        self.erasures = 0
         self.failure: str | None = None
         """Why the newest model is not in use, if it is not."""
 
@@ -48,6 +50,7 @@ class Adviser:
     def _load(self) -> None:
         with self._store.reading() as db:
             config = settings.load(db)
+            self.erasures = config.erasures
             origin: models.Origin = "given" if config.use_given_model else "trained"
             latest = models.latest(db, origin)
             key = (latest, _setting(config))
@@ -85,7 +88,7 @@ class Adviser:
         work = _within(schema.restrict(note), question)
         work = work.map_entities(lambda entity: replace(entity, score=None))
         work = replace(work, relations=tuple(replace(r, score=None) for r in work.relations))
-        if note.split == "test" or not (pipeline or imported):
+        if not (pipeline or imported):
             return work, ""
         settled = Coverage(note)
         entities: list[Entity] = []
@@ -123,14 +126,14 @@ class Adviser:
     def links(self, note: Document) -> list[Relation]:
         """The relations that the model sees between the note's entities."""
         pipeline = self.pipeline
-        if note.split == "test" or not (pipeline and pipeline.relations and note.entities[1:]):
+        if not (pipeline and pipeline.relations and note.entities[1:]):
             return []
         return pipeline.link(Corpus([note], pipeline.recipe.language))[0]
 
     def attributes(self, note: Document, schema: Schema) -> dict[EntityKey, dict[str, str]]:
         """The attributes that seem to hold of each of the note's entities."""
         seen: dict[EntityKey, dict[str, str]] = {entity.key: {} for entity in note.entities}
-        for pipeline in self._assessors if note.entities and note.split != "test" else ():
+        for pipeline in self._assessors if note.entities else ():
             if pipeline.attributes:
                 for entity in pipeline.assess(Corpus([note], pipeline.recipe.language)):
                     seen[entity.key] |= entity.attributes
@@ -157,7 +160,7 @@ def _with_traits(
 
 def _setting(config: Settings) -> object:
     """What suggestions depend on besides the model's version."""
-    revisions = config.terms_revision, config.schema_revision
+    revisions = config.terms_revision, config.schema_revision, config.erasures
     return revisions, config.language, config.cues, config.use_given_model
 
 
@@ -202,11 +205,6 @@ def _doubt(note: Document, spans: list[Entity], links: list[Relation]) -> str:
     if closest is None or not 0.05 < (closest.score or 0) < 0.9:
         return ""
     if isinstance(closest, Relation):
-        head, tail = (_short(end.quote(note.text)) for end in (closest.head, closest.tail))
+        head, tail = (brief(end.quote(note.text)) for end in (closest.head, closest.tail))
         return f"The model is unsure whether “{head}” goes with “{tail}”."
-    return f"The model is unsure whether “{_short(closest.quote(note.text))}” is {closest.label}."
-
-
-def _short(words: str) -> str:
-    words = " ".join(words.split())
-    return words if len(words) <= 40 else f"{words[:39]}…"
+    return f"The model is unsure whether “{brief(closest.quote(note.text))}” is {closest.label}."

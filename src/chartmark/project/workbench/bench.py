@@ -1,23 +1,27 @@
 """An open project with its models: the one object that a server or a script annotates through."""
 
+import copy
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from chartmark.active.steps import Unit
 from chartmark.core import Document, Entity, Schema
+from chartmark.project.erasing import finish_erasing
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
 from chartmark.project.workbench import queues
 from chartmark.project.workbench.advice import Adviser
 from chartmark.project.workbench.archives import sweep
 from chartmark.project.workbench.editing import apply_edit
+from chartmark.project.workbench.opening import open_task
 from chartmark.project.workbench.sheets import Edit, Link, Mark, Sheet, entities_by_id, link
 from chartmark.project.workbench.training_process import TrainingProcess
 from chartmark.store import Store, history, notes, settings, tasks
+from chartmark.store.tasks import Queue
 
 
 class Workbench:
@@ -29,35 +33,51 @@ class Workbench:
         self.author = author or local_user()
         self.adviser = Adviser(self.store)
         self.training = TrainingProcess(self.store.path)
-        self._closing = threading.Event()
+        self._closing, self._dealing = threading.Event(), threading.Lock()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self.after_erasure: Callable[[], None] = lambda: None
+        """Called when notes have been erased, to drop whatever was made from them."""
         with self.store.reading() as db:
+            self.adviser.erasures = settings.load(db).erasures
             self._rng = np.random.default_rng([settings.load(db).seed, history.last_lesson(db)])
 
+    def by(self, author: str) -> Self:
+        """The same open project, for another person to work on."""
+        other = copy.copy(self)
+        other.author = author
+        return other
+
     def start(self) -> None:
+        finish_erasing(self.store)
         self._watcher.start()
         self.training.start()
 
     def _watch(self) -> None:
         while not self._closing.is_set():
+            erasures = self.adviser.erasures
             self.adviser.refresh()
+            if self.adviser.erasures != erasures:
+                self.after_erasure()
             self.training.load_failure = self.adviser.failure
             self._closing.wait(0.1)
 
-    def next_task(self, unit: Unit = "passage") -> Sheet | None:
+    def next_task(self, unit: Queue = "passage") -> Sheet | None:
         """The next task of a queue, or None when it has nothing left."""
-        return queues.next_task(self.store, self.adviser, unit, self.author, self._rng)
+        # People who ask at once would all be offered the same task, and all but one start again.
+        with self._dealing:
+            return queues.next_task(self.store, self.adviser, unit, self.author, self._rng)
 
     def task(self, number: int) -> Sheet:
         """A task as it stands, to go back to it."""
         with self.store.reading() as db:
             task = tasks.load(db, number)
-        return queues.open_task(self.store, self.adviser, task, self.author)
+        return open_task(self.store, self.adviser, task, self.author)
 
     def open_note(self, id: str) -> Sheet:
-        with self.store.writing() as db:
-            task = queues.note_task(db, id)
-        return queues.open_task(self.store, self.adviser, task, self.author)
+        with self._dealing:
+            with self.store.reading() as db:
+                task = queues.note_task(db, id)
+            return open_task(self.store, self.adviser, task, self.author)
 
     def save(self, number: int, edit: Edit) -> int:
         """Returns the note's new revision once the edit is on the disk."""
@@ -80,11 +100,15 @@ class Workbench:
         return self.adviser.attributes(note, schema)[entities[focus].key]
 
     def _marked(self, number: int, marks: list[Mark]) -> tuple[Schema, Document, dict[str, Entity]]:
-        """The task's note with only these marks, and the entity of each by its id."""
+        """The task's note with only these marks, and the entity of each by its id.
+
+        A blind task's marks are left out, so that nothing is suggested for them.
+        """
         with self.store.reading() as db:
             schema = settings.load(db).schema
-            note = notes.load(db, tasks.load(db, number).question.note).document
-        entities = entities_by_id(marks)
+            task = tasks.load(db, number)
+            note = notes.load(db, task.question.note).document
+        entities = {} if task.blind else entities_by_id(marks)
         return schema, replace(note.bare(), entities=tuple(set(entities.values()))), entities
 
     def close(self) -> None:

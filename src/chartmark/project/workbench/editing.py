@@ -1,9 +1,11 @@
 """Saving an edit, and ending a task."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 
-from chartmark.active.corrections import count_corrections, meaning
+from chartmark.active.checkpoints import edits_to
+from chartmark.active.corrections import count_corrections
 from chartmark.core import (
     FALSE,
     TRUE,
@@ -18,8 +20,10 @@ from chartmark.core import (
     widen,
 )
 from chartmark.core.coverage import Coverage
+from chartmark.metrics.matching import meaning
+from chartmark.project.workbench import doubling, settling
 from chartmark.project.workbench.sheets import Edit, Sheet, make_sheet, split_markup
-from chartmark.store import Connection, annotations, history, items, notes, rounds, settings, tasks
+from chartmark.store import Connection, annotations, history, items, leases, rounds, settings, tasks
 from chartmark.store.notes import Note
 from chartmark.store.tasks import Question, State, StoredTask
 
@@ -37,42 +41,52 @@ class StaleEditError(ChartmarkError):
 def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
     """Store the edit unless it is stale, and return the note's revision."""
     config, task = settings.load(db), tasks.load(db, number)
-    note, schema = notes.load(db, task.question.note), config.schema
+    note, schema = doubling.as_seen(db, task, author), config.schema.only(task.question.labels)
     if edit.schema_revision != config.schema_revision:
         raise StaleEditError(make_sheet(task, note, config))
     stored, confirming = note.document, edit.action == "confirm"
     own, shown = split_markup(edit, stored, schema)
     new = _merged(stored, shown if confirming else own, schema)
-    if confirming:
+    # A disputed annotation was confirmed before, perhaps for fewer labels than there are today.
+    if confirming and task.question.queue != "mistake":
         new = _confirmed(new, task.question, schema)
     pending, earlier = _pending(shown, new), items.unpack(stored, task.pending)
-    drafts = _drafts(note, new, task.question if confirming or task.state == "confirmed" else None)
+    answered = task.question if confirming or task.state == "confirmed" else None
+    drafts = set() if task.double else _drafts(note, new, answered)
     unchanged = set(items.to_items(new)) == set(items.to_items(stored)) and drafts == note.drafts
     same_pending, current = pending == _pending(earlier, stored), edit.revision == note.revision
     # The same edit twice, as when a reply was lost, is no conflict.
     if not (current or (unchanged and same_pending)):
         raise StaleEditError(make_sheet(task, note, config))
     _check(shown, (*stored.entities, *earlier.entities), config.known, schema)
-    if not unchanged:
-        note = annotations.save(db, note, new, schema, author, edit.action, drafts)
-    elif not same_pending:
+    if not unchanged and task.double:
+        doubling.check_not_compared(db, task)
+        note = doubling.save(db, task, new, author)
+    elif not unchanged:
+        note = annotations.save(db, note, new, config.schema, author, edit.action, drafts)
+    elif not (same_pending or task.double):
         note = annotations.touch(db, note)
 
-    columns: dict[str, object] = {"pending": pending}
+    columns: dict[str, object] = {"pending": None if task.double else pending}
+    if task.author == author:
+        columns["leased"] = leases.until()
     if edit.comment is not None:
         columns["comment"] = edit.comment
     state = _STATES.get(edit.action, task.state)
     # Skipping what was confirmed only moves on.
     if state != task.state and (task.state, state) != ("confirmed", "skipped"):
+        doubling.check_not_compared(db, task)
         detail = {"task": number, "comment": edit.comment}
         event = history.record(db, author, f"task {state}", detail, note=note.number)
         columns |= {"state": state, "finished": event, "author": author}
-    if confirming:
+    if confirming and not task.blind:
         columns |= _tally(task, new, schema)
     seconds = edit.seconds if current else 0
     tasks.update(db, number, add_seconds=seconds, **columns)
     if rounds.counts(stored):
-        rounds.credit_task(db, number, seconds, confirmed=confirming)
+        rounds.credit_task(db, number, seconds, confirmed=confirming and not task.blind)
+    if task.double:
+        settling.compare_if_complete(db, task.double)
     return note.revision
 
 
@@ -187,11 +201,13 @@ def _tally(task: StoredTask, final: Document, schema: Schema) -> dict[str, objec
     earlier = offered.map_entities(lambda entity: entity if entity.score is None else None)
     earlier = replace(earlier, relations=tuple(r for r in earlier.relations if r.score is None))
     suggested, kept = keys(offered) - keys(earlier), keys(final) - keys(earlier)
-    edits = count_corrections(asked(offered), asked(final))
+    before, after = asked(offered), asked(final)
+    edits = count_corrections(before, after)
     return {
         "suggested": len(suggested),
         "accepted": len(suggested & kept),
         "added": edits.added + edits.changed,
         "deleted": edits.deleted,
         "changed": edits.changed,
+        "edits": json.dumps(edits_to(before, after.confirmed())) if rounds.counts(final) else None,
     }

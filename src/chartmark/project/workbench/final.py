@@ -110,7 +110,7 @@ def train_final(tell: Tell, project: str, wanted: str, author: str) -> None:
                 basis=_basis(config),
             )
             archive.seek(0)
-            final_models.keep(store, archive, made.model_dump_json(), author)
+            final_models.keep(store, archive, made.model_dump_json(), author, config.erasures)
 
 
 def _basis(config: Settings) -> dict[str, int | str]:

@@ -57,6 +57,7 @@ def pick(
             task.keys,
             task.fingerprint,
             "Picked at random." if strategy == "random" else "",
+            learner.unit,
         )
         for task in found
     ]

@@ -23,7 +23,7 @@ _SCARCE_SHARE, _PRIORITY_SHARE = 0.05, 0.25
 
 def shares(db: Connection, config: Settings, rng: np.random.Generator) -> dict[str, float]:
     """The share of the queue that is kept for each such entity label: at most half in all."""
-    counts, labels = annotations.confirmed_counts(db, "entity"), config.schema.entity_labels
+    counts, labels = annotations.taught_counts(db, "entity"), config.schema.entity_labels
     enough = min(_FEW, sum(counts.values()) / len(labels) / 2)
     few = [label for label in labels if counts.get(label, 0) <= enough]
     # Drawn afresh each time, so that a label that never occurs does not keep the others out.

@@ -82,7 +82,9 @@ def _unconfirmed(db: Connection, config: Settings, place: Place, reason: str) ->
     """The passage at the place, unless it is done."""
     missing = InvalidValueError(f"No training note {place.note!r} has a passage at that place.")
     number = notes.number_of(db, place.note)
-    if number is None or (note := notes.load(db, number).confirmed).split != "train":
+    if number is None or notes.is_blind(db, number):
+        raise missing
+    if (note := notes.load(db, number).confirmed).split != "train":
         raise missing
     corpus = Corpus([note], config.language)
     first = np.searchsorted(corpus.tokens.ends, [place.start], side="right")
@@ -108,4 +110,6 @@ def _passages(
 
 def _question(db: Connection, task: Task, reason: str) -> Question:
     number = notes.number_of(db, task.document) or 0
-    return Question("passage", number, task.start, task.end, None, task.fingerprint, reason)
+    return Question(
+        "passage", number, task.start, task.end, None, task.fingerprint, reason, "passage"
+    )

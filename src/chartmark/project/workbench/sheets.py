@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,10 +20,11 @@ from chartmark.core import (
     Split,
     merge_spans,
 )
+from chartmark.core.schema_file import schema_to_record
 from chartmark.store import items
 from chartmark.store.notes import Note
 from chartmark.store.settings import Settings
-from chartmark.store.tasks import State, StoredTask
+from chartmark.store.tasks import Queue, State, StoredTask
 
 Offset = Annotated[int, Field(ge=0, le=2**31)]
 
@@ -71,6 +72,11 @@ class Markup(Message):
 class Sheet(Markup):
     task: int
     unit: Unit
+    queue: Queue
+    blind: bool
+    """Whether it gets no suggestions."""
+    labels: dict[str, Any] | None
+    """Where only some labels are asked for: those, in the shape of a schema file."""
     state: State
     reason: str
     """Why this task was chosen."""
@@ -103,7 +109,8 @@ class Edit(Markup):
 
 
 def make_sheet(task: StoredTask, note: Note, settings: Settings) -> Sheet:
-    schema, question, document = settings.schema, task.question, note.document
+    question, document = task.question, note.document
+    schema = settings.schema.only(question.labels)
     work = schema.restrict(document)
     pending = schema.restrict(items.unpack(document, task.pending))
     entities = {e.key: (e, True) for e in pending.entities} | {
@@ -117,6 +124,9 @@ def make_sheet(task: StoredTask, note: Note, settings: Settings) -> Sheet:
     return Sheet(
         task=task.number,
         unit=question.unit,
+        queue=question.queue,
+        blind=task.blind,
+        labels=schema_to_record(schema) if question.labels else None,
         state=task.state,
         reason=question.reason,
         comment=task.comment,

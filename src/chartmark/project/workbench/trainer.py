@@ -14,8 +14,19 @@ from chartmark.models import Pipeline
 from chartmark.project.workbench import picking, scarce
 from chartmark.project.workbench.archives import pack_model
 from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
+from chartmark.project.workbench.lookout import look_out
 from chartmark.project.workbench.validating import Validator
-from chartmark.store import Connection, Store, history, models, notes, rounds, settings, tasks
+from chartmark.store import (
+    Connection,
+    Store,
+    history,
+    leases,
+    models,
+    notes,
+    rounds,
+    settings,
+    tasks,
+)
 from chartmark.store.settings import Settings
 from chartmark.text import Corpus
 from chartmark.text.sections import sections
@@ -25,6 +36,8 @@ POOL_WORDS = 120_000
 LESSON_WORDS = 500_000
 """The live model learns from at most this much, taking the most edited notes first."""
 QUEUE_LENGTH = 30
+_EACH = 10
+"""A team gets this many tasks for each person at work, to last until the next step."""
 
 
 class Trainer:
@@ -45,31 +58,38 @@ class Trainer:
         with self._store.reading() as db:
             return _state(db) != self._picked
 
-    def step(self) -> None:
-        """Bring the model and the queues up to date."""
+    def learn(self) -> tuple[Pipeline, list[Document], Settings]:
+        """Bring the stored model up to date. Gives it, with what it was learned from."""
         with self._store.reading() as db:
             config, event, self._picked = settings.load(db), history.last_lesson(db), _state(db)
-            if not config.schema.entities:
-                return
             lessons, number = self.lessons(db, config), rounds.latest(db)
             terms = self._terms.current(db, config)
-            pairs_wanted = config.schema.relations and tasks.any_asked(db, "pair")
         if event != self._event or self._pipeline is None:
             self._pipeline = blank_pipeline(config)
             self._pipeline.use_terms(terms)
             self._retrain(self._pipeline, lessons, event, number, config)
             self._event = event
             self.validator.follow(self._pipeline if lessons else None, number)
+        return self._pipeline, lessons, config
+
+    def step(self) -> None:
+        """Bring the model and the queues up to date."""
+        pipeline, lessons, config = self.learn()
+        if not config.schema.entities:
+            return
         # Newer lessons come first, but a steady stream of them must not leave the queue stale.
         if self._put_off < 2 and self.due():
             self._put_off += 1
             return
         self._put_off = 0
-        self._reorder("passage", self._pipeline, lessons, config)
+        self._reorder("passage", pipeline, lessons, config)
+        with self._store.reading() as db:
+            pairs_wanted = config.schema.relations and tasks.any_asked(db, "pair")
         if pairs_wanted:
-            self._reorder("pair", self._pipeline, lessons, config)
+            self._reorder("pair", pipeline, lessons, config)
         if config.use_given_model:
-            self._compare_with_given(self._pipeline, lessons, config)
+            self._compare_with_given(pipeline, lessons, config)
+        look_out(self._store, pipeline, lessons, config, self.validator)
         self.validator.score()
 
     def lessons(self, db: Connection, config: Settings) -> list[Document]:
@@ -90,7 +110,7 @@ class Trainer:
     def _retrain(
         self, pipeline: Pipeline, lessons: list[Document], event: int, number: int, config: Settings
     ) -> None:
-        if not lessons:
+        if not (lessons and config.schema.entities):
             return
         started = time.perf_counter()
         learner = Learner(lessons, pipeline)
@@ -100,8 +120,7 @@ class Trainer:
         archive = pack_model(pipeline, self._store.path, terms=False)
         with self._store.writing() as db:
             latest = models.latest(db, "trained")
-            same_labels = settings.load(db).schema_revision == config.schema_revision
-            if same_labels and (latest is None or latest.event < event):
+            if settings.load(db).same_ground(config) and (latest is None or latest.event < event):
                 words = notes.confirmed_words(db, "train")
                 models.add(
                     db,
@@ -125,16 +144,17 @@ class Trainer:
             sample = picking.sample_notes(db, rng, POOL_WORDS, annotated=pairs)
             pool, numbers = picking.load_pool(db, chain(imported, sorted(likely), sample))
             asked = tasks.asked(db, unit, config.labels_event)
+            length = max(QUEUE_LENGTH, _EACH * leases.people(db))
         # The other annotated notes show which labels are rare, and what has been seen.
         others = [lesson for lesson in lessons if lesson.id not in numbers]
         learner = picking.learner([*pool, *others], pipeline, unit, rng)
-        queue = picking.pick(learner, numbers, config.strategy, QUEUE_LENGTH, config, asked)
+        queue = picking.pick(learner, numbers, config.strategy, length, config, asked)
         if hits := {numbers[note.id]: note for note in pool if numbers[note.id] in likely}:
             among = {note.id: number for number, note in hits.items()}
             every = picking.pick(learner, among, "random", POOL_WORDS, config, asked)
             queue = scarce.mixed_in(queue, every, hits, pipeline, shares, rng)
         with self._store.writing() as db:
-            if settings.load(db).schema_revision == config.schema_revision:
+            if settings.load(db).same_ground(config):
                 tasks.replace_waiting(db, unit, queue)
 
     def _compare_with_given(

@@ -160,6 +160,10 @@ class Transfers:
             self.remove(transfer.id)
             raise
 
+    def remove_idle(self) -> None:
+        for id in list(self._open):
+            self.remove(id)
+
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].close()

@@ -3,7 +3,7 @@
 import time
 
 from chartmark.core import Document
-from chartmark.metrics import evaluate
+from chartmark.metrics import Evaluation, evaluate
 from chartmark.models import Pipeline
 from chartmark.store import Connection, Store, history, notes, rounds, settings
 from chartmark.store.settings import Settings
@@ -26,6 +26,7 @@ class Validator:
         """The last event when the model in hand was last looked at."""
         self._key: object = None
         self._gold = Corpus([])
+        self.latest: Evaluation | None = None
 
     def follow(self, pipeline: Pipeline | None, number: int) -> None:
         """Take the model of this round, first giving any earlier round its last score."""
@@ -45,8 +46,9 @@ class Validator:
             if pipeline.schema != config.schema or not (self._load(db, config) or fresh):
                 return
         if not (gold := self._gold.documents):
+            self.latest = None
             return
-        found = evaluate(gold, pipeline.annotate(self._gold))
+        found = self.latest = evaluate(gold, pipeline.annotate(self._gold))
         entities, relations = found.entities.micro, found.relations.micro
         if entities.support:
             linked = relations.f1 if relations.support else None

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
-from chartmark.active.steps import Unit
 from chartmark.project.workbench import searching
 from chartmark.project.workbench.searching import Hit, Place
 from chartmark.project.workbench.sheets import Edit, Link, Mark, Message, Sheet
-from chartmark.server.routes import Bench
+from chartmark.server.permissions import require
+from chartmark.server.routes import Bench, Person
 from chartmark.store import notes, tasks
+from chartmark.store.tasks import Queue
 
 router = APIRouter(tags=["annotating"])
 
@@ -18,8 +19,9 @@ TaskNumber = Annotated[int, Path(ge=1, lt=2**63)]
 Limit = Annotated[int, Query(ge=1, le=200)]
 
 
-class Queue(Message):
-    unit: Unit = "passage"
+class Line(Message):
+    unit: Queue = "passage"
+    """The queue. That of `mistake` is for reviewers."""
 
 
 class NoteId(Message):
@@ -47,8 +49,9 @@ class Queued(Message):
 
 
 @router.post("/tasks/next")
-def next_task(bench: Bench, queue: Queue) -> Sheet | None:
+def next_task(bench: Bench, user: Person, queue: Line) -> Sheet | None:
     """Your open task in this queue, or else its next one. Null when nothing is left."""
+    require(user, "reviewer" if queue.unit == "mistake" else "annotator")
     return bench.next_task(queue.unit)
 
 
@@ -60,7 +63,9 @@ def open_note(bench: Bench, wanted: NoteId) -> Sheet:
 
 @router.get("/tasks/recent")
 def recent_tasks(bench: Bench, limit: Limit = 50) -> list[dict[str, Any]]:
-    """The tasks that you last ended, newest first: `task`, `unit`, `state`, `comment`, `note`."""
+    """The tasks that you last ended, newest first: `task`, `unit`, `queue`, `state`,
+    `comment`, `note`.
+    """
     with bench.store.reading() as db:
         return tasks.finished(db, bench.author, ["confirmed", "skipped", "flagged"], limit)
 

@@ -64,7 +64,9 @@ def get_rounds(bench: Bench) -> Rounds:
         return Rounds(
             rows=rounds.totals(db, _ROUND_ROWS),
             validation_words=notes.confirmed_words(db, "validation"),
-            next_to_validate=rounds.next_to_validate(db),
+            next_to_validate=next(
+                (row["id"] for row in notes.in_lot_order(db, "validation")), None
+            ),
         )
 
 

@@ -16,7 +16,7 @@ export class Advice {
   constructor(editor) {
     this.#editor = editor;
     this.#assessed = new Set(editor.markup.entities.map(({ id, label }) => `${id} ${label}`));
-    if (editor.sheet.split !== "test") {
+    if (!editor.sheet.blind) {
       editor.addEventListener("reshape", ({ detail }) => afterPaint(() => this.#ask(detail)));
     }
   }

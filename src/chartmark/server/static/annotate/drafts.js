@@ -1,6 +1,8 @@
 // Edits kept in the browser until the server has them. They hold offsets and labels, never text.
 
-const prefix = (project) => `chartmark:draft:${project.name}:`;
+import { user } from "../shared/person.js";
+
+const prefix = (project) => `chartmark:draft${user ? ` of ${user}` : ""}:${project.name}:`;
 
 /** Tells apart the tasks of two projects that had the same name and address. */
 function checksum({ text, start, end }) {

@@ -1,6 +1,7 @@
 // What the screen says when it has no task to show.
 
 import { h } from "../shared/dom.js";
+import { may } from "../shared/person.js";
 import { explain } from "./messages.js";
 
 const link = (href, words) => h("a", { class: "button primary", href }, words);
@@ -8,8 +9,11 @@ const card = (title, words, action) =>
   h("div", { class: "card" }, h("h1", {}, title), h("p", {}, words), action);
 
 const NOTHING_LEFT = {
-  passage: ["No passages are left", "Every passage has been confirmed, skipped or flagged."],
-  note: ["No whole notes are left", "Every note has been confirmed, skipped or flagged."],
+  passage: ["No passages are left", "Every passage has been confirmed, skipped or flagged, or is with a colleague."],
+  note: ["No whole notes are left", "Every note has been confirmed, skipped or flagged, or is with a colleague."],
+  test: ["No test notes are left", "Every one has been confirmed, skipped or flagged, or is with a colleague."],
+  sample: ["The sample is finished", "Score it, or draw more notes for a narrower interval."],
+  mistake: ["No likely mistakes are left", "Look for more once there is new work."],
   pair: [
     "No pairs to ask about",
     "This queue asks about entities that are already marked, but whose links have not been checked.",
@@ -17,7 +21,7 @@ const NOTHING_LEFT = {
 };
 
 export function nothingToDo(project, rules, queue) {
-  const setUp = link("/setup", "Go to Set up");
+  const setUp = may("admin") && link("/setup", "Go to Set up");
   if (!project.has_notes)
     return card("There are no notes yet", "Add your notes, and they will appear here.", setUp);
   if (!rules.entities.length)
@@ -33,7 +37,9 @@ export function nothingToDo(project, rules, queue) {
       setUp,
     );
   }
-  return card(...NOTHING_LEFT[queue], link("/dashboard", "See the dashboard"));
+  const scores = may("reviewer") && ["test", "sample"].includes(queue);
+  const onward = scores ? link("/scores", "See the scores") : link("/dashboard", "See the dashboard");
+  return card(...NOTHING_LEFT[queue], onward);
 }
 
 export function failure(error, retry) {

@@ -2,6 +2,7 @@
 
 import { api } from "../shared/api.js";
 import { h } from "../shared/dom.js";
+import { may } from "../shared/person.js";
 import { cueEditor } from "./cues.js";
 import { ask } from "./dialogs.js";
 import { keyCaption, letterOf } from "./keyboard.js";
@@ -71,7 +72,7 @@ function guidelines(project) {
 
 export function showGuidelines(project) {
   const content = h("div", {}, guidelines(project));
-  const cued = new Rules(project).attributes.length > 0;
+  const cued = may("admin") && new Rules(project).attributes.length > 0;
   showSheet("Guidelines", "g", [content, cued && cueEditor(project)]);
   // They may have been rewritten in another tab. If the server is down, these will do.
   api("GET", "/project").then(

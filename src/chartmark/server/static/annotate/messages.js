@@ -1,6 +1,7 @@
 // Telling the person something without moving anything on the screen.
 
 import { byId } from "../shared/dom.js";
+import { user } from "../shared/person.js";
 
 let timer;
 
@@ -18,6 +19,7 @@ export function say(text) {
 
 export function explain({ status, message }) {
   if (status !== 401) return message;
+  if (user) return "You were signed out. Sign in again in another tab, then come back.";
   return "chartmark was restarted. Open the address that it printed in another tab, then come back.";
 }
 

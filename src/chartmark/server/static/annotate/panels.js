@@ -17,14 +17,10 @@ const STATES = {
 };
 
 export function drawAbout({ editor: { sheet } }) {
-  const test = sheet.split === "test";
   const comment = sheet.comment && `“${sheet.comment}”`;
-  const reason = test
-    ? "A test note: it has no suggestions, so that it can measure the model fairly."
-    : sheet.reason;
   byId("state").textContent = STATES[sheet.state] ?? "";
   byId("state").hidden = !STATES[sheet.state];
-  byId("reason").textContent = byId("reason").title = comment || reason;
+  byId("reason").textContent = byId("reason").title = comment || sheet.reason;
   const whole =
     sheet.unit === "note"
       ? h("a", { href: "/search" }, "Pick another note")

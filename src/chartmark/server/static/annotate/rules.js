@@ -7,8 +7,11 @@ export class Rules {
   #types = new Map();
   #symmetric;
 
-  constructor(project) {
-    Object.assign(this, completeSchema(project.labels));
+  /** With `only`, a schema of fewer labels, those keep the keys and colours of the project. */
+  constructor(project, only) {
+    const whole = completeSchema(project.labels);
+    const asked = ({ name }) => only.entities?.some((label) => label.name === name);
+    Object.assign(this, whole, only && { ...completeSchema(only), entities: whole.entities.filter(asked) });
     this.revision = project.schema_revision;
     this.#labels = new Map(this.entities.map((label) => [label.name, label]));
     this.#symmetric = new Set(this.relations.filter((r) => r.symmetric).map((r) => r.name));

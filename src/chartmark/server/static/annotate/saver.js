@@ -12,7 +12,7 @@ import { brief, describe } from "./wording.js";
 
 const PAINT_MS = 200;
 const RETRY_MS = 1500;
-const REFUSALS = [400, 404, 413, 422];
+const REFUSALS = [400, 403, 404, 413, 422];
 
 export class Saver {
   #editor;
@@ -172,7 +172,7 @@ export class Saver {
     const editor = this.#editor;
     const relabelled = sheet.schema_revision !== editor.rules.revision;
     if (relabelled) {
-      editor.rules = new Rules(await api("GET", "/project"));
+      editor.rules = new Rules(await api("GET", "/project"), sheet.labels);
       editor.dispatchEvent(new Event("move"));
     }
     const [base, theirs] = [

@@ -11,6 +11,8 @@ import { Saver } from "./saver.js";
 import { afterPaint, measure, takeSeconds } from "./timing.js";
 
 const QUEUES = ["passage", "note", "pair"];
+/** These are reached from other pages. */
+const PASSING = ["test", "sample", "mistake"];
 
 export class Tasks {
   queue = "passage";
@@ -32,7 +34,7 @@ export class Tasks {
   /** Open what the address asks for. */
   start() {
     const query = new URLSearchParams(location.search);
-    if (QUEUES.includes(query.get("queue"))) this.queue = query.get("queue");
+    if ([...QUEUES, ...PASSING].includes(query.get("queue"))) this.queue = query.get("queue");
     return this.#busy(() =>
       this.#open("open", 0, async () => {
         await this.#loadProject();
@@ -68,7 +70,7 @@ export class Tasks {
     return this.#leave(async () => {
       if (!this.#trail) {
         const recent = (await api("GET", "/tasks/recent?limit=200")).filter(
-          ({ unit }) => unit === this.queue,
+          ({ queue }) => queue === this.queue,
         );
         this.#trail = recent.slice(
           recent.findIndex(({ task }) => task === this.#screen.editor?.sheet.task) + 1,
@@ -93,7 +95,7 @@ export class Tasks {
     try {
       return task && (await this.#task(task));
     } catch (error) {
-      if (error.status !== 404) throw error;
+      if (![403, 404].includes(error.status)) throw error;
       return discardDraft(this.project, task);
     }
   }
@@ -140,9 +142,9 @@ export class Tasks {
       );
     }
     if (!sheet) return this.#screen.showInstead(nothingToDo(this.project, this.rules, this.queue));
-    this.queue = sheet.unit;
+    this.queue = sheet.queue;
     if (sheet.state !== "open") history.replaceState(null, "", `?task=${sheet.task}`);
-    const editor = new Editor(sheet, this.rules);
+    const editor = new Editor(sheet, sheet.labels ? new Rules(this.project, sheet.labels) : this.rules);
     this.#saver = new Saver(editor, this.project);
     this.#advice = new Advice(editor);
     this.#screen.show(editor);

@@ -3,11 +3,14 @@
 import { api } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
+import { may } from "../shared/person.js";
 import { inUse } from "../results/final-words.js";
 import { acceptance } from "./acceptance.js";
 import { startExports } from "./exports.js";
 import { failure, training, versions } from "./model.js";
+import { outlook } from "./outlook.js";
 import { rounds } from "./rounds.js";
+import { startScores } from "./scores.js";
 import { labels, setAside, totals } from "./work.js";
 
 const REFRESH_MS = 3000;
@@ -28,6 +31,7 @@ async function refresh() {
   byId("trouble").replaceChildren();
   show("totals", totals, status);
   show("labels", labels, project.labels, status.entities, status.relations);
+  show("outlook", outlook, status.outlook);
   show("acceptance", acceptance, status.acceptance);
   show("rounds", rounds, work, project.labels);
   show("failure", failure, process);
@@ -44,5 +48,6 @@ async function keepFresh() {
   setTimeout(keepFresh, REFRESH_MS);
 }
 
-startExports();
+if (may("admin")) startExports();
+if (may("reviewer")) startScores();
 keepFresh();

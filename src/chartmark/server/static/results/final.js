@@ -1,6 +1,6 @@
 // The Final model card: training one, following that, and what the project has.
 
-import { ask } from "../setup/dialog.js";
+import { ask } from "../shared/dialog.js";
 import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice } from "../shared/feedback.js";

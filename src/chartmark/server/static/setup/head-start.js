@@ -4,7 +4,7 @@ import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice } from "../shared/feedback.js";
 import { count } from "../shared/words.js";
-import { ask } from "./dialog.js";
+import { ask } from "../shared/dialog.js";
 import { reload, state, watch } from "./project.js";
 import { Upload, onChosen, working } from "./uploading.js";
 

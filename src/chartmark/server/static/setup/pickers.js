@@ -2,7 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { count, listed } from "../shared/words.js";
-import { ask } from "./dialog.js";
+import { ask } from "../shared/dialog.js";
 import { entityOf, inUse, liveLabels, livePairs } from "./draft.js";
 
 const title = (entity) => entity.name || "(no name yet)";

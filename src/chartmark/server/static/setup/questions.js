@@ -2,7 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { count, listed, number } from "../shared/words.js";
-import { ask } from "./dialog.js";
+import { ask } from "../shared/dialog.js";
 import { LAYERS, beyond, dormant, inUse } from "./draft.js";
 import { state, unsaved } from "./project.js";
 

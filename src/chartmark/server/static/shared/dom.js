@@ -23,3 +23,6 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 export const byId = (id) => document.getElementById(id);
+
+/** Replace what the element with this id holds. Lists are flattened, and `false` left out. */
+export const draw = (id, ...children) => byId(id).replaceChildren(...h("div", {}, children).childNodes);

@@ -1,6 +1,6 @@
 // Telling the user how an action went.
 
-import { h } from "./dom.js";
+import { byId, h } from "./dom.js";
 import { number } from "./words.js";
 
 export const notice = (kind, ...content) => h("div", { class: `notice ${kind}` }, ...content);
@@ -12,6 +12,14 @@ export async function attempt(place, action) {
   } catch (error) {
     place.replaceChildren(notice("error", error.message));
   }
+}
+
+/** Run `action` in place of sending the form with this id. */
+export function onSubmit(id, place, action) {
+  byId(id).addEventListener("submit", (event) => {
+    event.preventDefault();
+    attempt(place, action);
+  });
 }
 
 /** What an import or export could not keep, or null if it kept everything. */

@@ -1,6 +1,6 @@
 // Asking before acting.
 
-import { h } from "../shared/dom.js";
+import { h } from "./dom.js";
 
 /** Resolves to the answer that was pressed, or to "" on Cancel or Escape. The last is the main one. */
 export function ask(title, content, answers) {

@@ -1,0 +1,76 @@
+"""Commands for a project's record: its history, its report, and erasure."""
+
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import chartmark
+from chartmark.cli import output
+from chartmark.cli.parameters import Overwrite, Project
+
+if TYPE_CHECKING:
+    from chartmark.project.erasing import Erased
+
+app = typer.Typer()
+
+
+@app.command()
+def history(
+    project: Project,
+    out: Annotated[Path | None, Option(help="Write every event to a .csv or .jsonl file.")] = None,
+    author: Annotated[str, Option(help="Only this person's events.")] = "",
+    action: Annotated[str, Option(help="Only this action, such as confirm.")] = "",
+    note: Annotated[str, Option(help="Only those of the note with this id.")] = "",
+    last: Annotated[int, Option(min=1, help="How many to print, without --out.")] = 30,
+    overwrite: Overwrite = False,
+) -> None:
+    """Show or export who did what."""
+    from chartmark.project.record import write_history
+
+    found = chartmark.history(
+        project, author=author, action=action, note=note, newest_first=not out
+    )
+    if out:
+        count = write_history(found, out, overwrite=overwrite, source=project)
+        typer.echo(f"Wrote {output.counted(count, 'event')} to {out}.")
+        return
+    for e in reversed(list(islice(found, last))):
+        parts = (f"{e.time[:19]}Z", e.author, e.action, e.note, e.summary)
+        typer.echo(output.printable("  ".join(filter(None, parts))))
+
+
+@app.command()
+def report(
+    project: Project,
+    out: Annotated[Path, Option(help="The HTML file to create.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a one-page study report: data, annotators, agreement, hours, model and scores."""
+    with output.progress() as progress:
+        chartmark.report(project, out, overwrite=overwrite, progress=progress)
+    typer.echo(f"Wrote {out}.")
+
+
+@app.command()
+def erase(
+    project: Project,
+    patient: Annotated[str | None, Argument(help="The patient's id.", show_default=False)] = None,
+    note: Annotated[str | None, Option(help="The id of one note to erase instead.")] = None,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Remove a patient's notes for good, with the models that may have learned from them."""
+    if not yes:
+        going = _listed(chartmark.erase(project, patient, note=note, dry_run=True))
+        typer.confirm(f"This removes {going}, and cannot be undone. Go on?", abort=True)
+    result = chartmark.erase(project, patient, note=note)
+    typer.echo(f"Erased {_listed(result)}.")
+    if result.similar:
+        typer.echo(f"Kept, though the ids are alike: {', '.join(map(repr, result.similar))}.")
+    typer.echo("Backups, exports, model folders and embeddings made earlier still hold the notes.")
+
+
+def _listed(result: "Erased") -> str:
+    return output.joined([output.notes(result.notes), *(f"the {x} model" for x in result.models)])

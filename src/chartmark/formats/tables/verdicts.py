@@ -1,0 +1,66 @@
+"""What the note table would say of each note, from a person's work and from a model's."""
+
+from collections.abc import Callable, Sequence
+from typing import Final
+
+from chartmark.core import Document, Schema
+from chartmark.formats.tables.findings import NOT_AFFIRMED, Note
+from chartmark.formats.tables.layout import Layout, Survey
+from chartmark.formats.tables.merging import merge
+from chartmark.formats.tables.summaries import MOST_GROUPS
+from chartmark.formats.write_options import WriteOptions
+from chartmark.tabular import plain_name
+
+ANY: Final = "(any finding)"
+
+
+def verdicts(
+    gold: Sequence[Document],
+    predicted: Callable[[Document], Document],
+    schema: Schema | None,
+    options: WriteOptions,
+) -> dict[str, dict[str, tuple[bool, bool]]]:
+    """By note id and column: whether each side has a mention that nothing denies.
+
+    The columns are the table's: each label of a finding, each group of concepts, and any finding.
+    A note has only those for which it was reviewed from end to end.
+    """
+    pieces = [(merge(d, None, schema), merge(d.bare(), predicted(d), schema)) for d in gold]
+    survey = Survey()
+    for piece in (piece for both in pieces for piece in both):
+        survey.add(piece)
+    layout = Layout(schema, survey, options)
+    needs, found = _columns(layout, options), {}
+    for truth, guess in pieces:
+        has, says = (_positive(Note(piece, layout), layout) for piece in (truth, guess))
+        found[truth.id] = {
+            column: (column in has, column in says)
+            for column, labels in needs.items()
+            if truth.complete is None or labels.issubset(truth.complete)
+        }
+    return found
+
+
+def _group(name: str) -> str:
+    return f"{name} (concepts)"
+
+
+def _columns(layout: Layout, options: WriteOptions) -> dict[str, set[str]]:
+    """Each column, with the labels that a note must be reviewed for to settle it."""
+    every, groups = set(layout.findings), dict[str, set[str]]()
+    for concept in options.concepts if len(layout.concepts.groups) <= MOST_GROUPS else ():
+        wanted = plain_name(concept.label or "")
+        labels = {x for x in layout.schema.entity_labels if plain_name(x) == wanted} or every
+        groups.setdefault(_group(concept.group or concept.name), set()).update(labels)
+    return {**{x: {x} for x in layout.findings}, **groups, **({ANY: every} if every else {})}
+
+
+def _positive(note: Note, layout: Layout) -> set[str]:
+    columns = set()
+    for finding in note.findings:
+        label = finding.mention.label
+        if finding.status != NOT_AFFIRMED and (finding.listed or label in layout.findings):
+            columns |= {ANY, label}
+            if finding.listed:
+                columns.add(_group(finding.group or finding.concept))
+    return columns

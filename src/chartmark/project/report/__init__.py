@@ -1,0 +1,86 @@
+"""`report`: a study on one page, with what its methods section needs."""
+
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, get_args
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from chartmark.core import Progress, silent
+from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.project.agreeing import read_agreement
+from chartmark.project.assessing import assess, has_gold, read_assessment
+from chartmark.project.sampling import read_sample
+from chartmark.project.sources import StrPath
+from chartmark.project.users import local_user
+from chartmark.store import (
+    Connection,
+    Store,
+    annotations,
+    doubles,
+    history,
+    settings,
+    tallies,
+    tasks,
+)
+
+
+def report(
+    project: StrPath, out: StrPath, *, overwrite: bool = False, progress: Progress = silent
+) -> None:
+    """Write one HTML file, scoring the model first if its scores are missing or out of date.
+
+    It holds counts, labels and scores: no note's words, and no person's name or id.
+    """
+    target = Path(out)
+    check_destination(target, folder=False, overwrite=overwrite, source=Path(project))
+    with Store(Path(project)) as store:
+        with store.reading() as db:
+            scores = read_assessment(db)
+            due = (scores is None or scores.stale) and has_gold(db)
+            due = due and bool(annotations.taught_counts(db, "entity"))
+        if due:
+            assess(store, local_user(), progress=progress)
+        page = render(store)
+    with staging(target) as stage:
+        (stage / "report").write_text(page, encoding="utf-8", newline="\n")
+        publish([(stage / "report", target)], [], stage)
+
+
+def render(store: Store) -> str:
+    """The page, with the scores that were last stored."""
+    environment = Environment(
+        loader=PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = "{:,.0f}".format
+    with store.reading() as db:
+        facts = _facts(db)
+    return environment.get_template("study.html").render(name=store.path.stem, **facts)
+
+
+def _facts(db: Connection) -> dict[str, Any]:
+    looks = history.occurrences(db, history.LOOKED)
+    return {
+        "today": date.today().isoformat(),
+        "version": version("chartmark"),
+        "config": settings.load(db),
+        "splits": tallies.of_splits(db),
+        "entities": sum(annotations.confirmed_counts(db, "entity").values()),
+        "relations": sum(annotations.confirmed_counts(db, "relation").values()),
+        "people": [person for person in tallies.of_people(db) if person["tasks"]],
+        "imported": history.notes_with(db, "import"),
+        "agreement": read_agreement(db),
+        "doubles": {state: len(doubles.numbers(db, state)) for state in get_args(doubles.State)},
+        "assessment": read_assessment(db),
+        "sample": read_sample(db),
+        "scorings": len(history.occurrences(db, history.SCORED)),
+        "looks": len(looks),
+        "revised": history.notes_revised_since(db, "test", looks[0]) if looks else 0,
+        "passed_over": tasks.passed_over(db, "test"),
+        "erased": len(history.occurrences(db, "erase")),
+    }

@@ -1,0 +1,21 @@
+// The test scores in brief.
+
+import { noScores, scoredOn, scoreTable } from "../scores/tables.js";
+import { api } from "../shared/api.js";
+import { byId, draw, h } from "../shared/dom.js";
+import { attempt } from "../shared/feedback.js";
+import { follower } from "../shared/jobs.js";
+
+export function startScores() {
+  const follow = follower("/scores", byId("scoring"), ({ assessment, splits }, running) => {
+    const test = assessment?.splits.test;
+    byId("score").disabled = running || !splits.test?.confirmed_words;
+    draw(
+      "scores",
+      test ? [scoredOn(assessment, "test"), h("div", { class: "small" }, scoreTable(test.scores, { brief: true }))] : noScores(splits.test),
+      h("p", { class: "small" }, h("a", { href: "/scores" }, "All scores, errors and rare events")),
+    );
+  });
+  byId("score").addEventListener("click", () => attempt(byId("scoring"), () => api("POST", "/scores", {}).then(follow)));
+  follow();
+}

@@ -1,0 +1,76 @@
+// An assessment as tables.
+
+import { h } from "../shared/dom.js";
+import { notice } from "../shared/feedback.js";
+import { TOO_FEW, cell, estimate, figures, row } from "../shared/figures.js";
+import { count, number, when } from "../shared/words.js";
+
+const LAYERS = { entities: "All entities", attributes: "All attributes", relations: "All relations, end to end" };
+const MODELS = { final: "The final model", live: "The live model", given: "The model that you gave" };
+
+export function noScores(test) {
+  if (!test) return h("p", { class: "muted" }, "This project has no test notes, so there is nothing blind to score on.");
+  if (test.confirmed_words) return h("p", { class: "muted" }, "Test notes are confirmed, and can be scored.");
+  const now = h("a", { href: "/annotate?queue=test" }, "Annotate one now");
+  return h("p", { class: "muted" }, "No test note is confirmed yet. The queue offers one now and then. ", now, ".");
+}
+
+export function scoredOn({ model, time, stale, lenient, splits }, split) {
+  const { notes, patients, weighted_back: weighted } = splits[split];
+  const on = `${count(notes, `${split} note`)} of ${count(patients, "patient")}${weighted ? ", sampled by stratum and weighted back" : ""}`;
+  return [
+    h("p", { class: "small" }, `${MODELS[model]} on ${on}, ${when(time)}.`, lenient && " Any overlap counts as a match.", " In brackets: 95% intervals."),
+    model === "given" && notice("small", "It was trained elsewhere. If it saw these notes there, the scores are too high."),
+    stale && notice("small", "The model or the held-out annotations have changed since. Score again."),
+  ];
+}
+
+/** An interval narrows with the square root of the notes. Without one, F1 is taken to be 80%. */
+export function notesNeeded({ interval, support }, notes, margin) {
+  if (!support) return null;
+  const needed = interval ? notes * ((interval[1] - interval[0]) / 2 / margin) ** 2 : ((notes / support) * 1.96 ** 2 * 0.16) / margin ** 2;
+  return Number(Math.max(Math.ceil(needed), 5).toPrecision(2));
+}
+
+/** With `needs`, a last column gives what that makes of each score. */
+export function scoreTable(scores, { brief = false, needs } = {}) {
+  const keys = brief ? ["f1"] : ["precision", "recall", "f1"];
+  const line = (name, s, total) =>
+    row(
+      name,
+      [
+        cell(number(s.support)),
+        s.interval
+          ? keys.map((key) => cell(estimate(s[key], s[`${key}_interval`] ?? s.interval)))
+          : h("td", { class: "figure muted", colspan: keys.length }, TOO_FEW),
+        needs && cell(needs.of(s)),
+      ],
+      total,
+    );
+  const body = ([layer, title]) => {
+    const labels = Object.entries(scores[layer].labels);
+    const shown = labels.filter(([, s]) => !brief || s.interval).map(([name, s]) => line(name, s));
+    const rest = labels.length - shown.length;
+    const few = rest > 0 && h("tr", {}, h("td", { class: "muted", colspan: 3 }, `${count(rest, "label has", "labels have")} ${TOO_FEW}.`));
+    return labels.length > 0 && h("tbody", {}, line(title, scores[layer].micro, true), shown, few);
+  };
+  const titles = brief ? ["F1"] : ["Precision (PPV)", "Recall (sensitivity)", "F1"];
+  return figures(["", "Examples", ...titles, ...(needs ? [needs.title] : [])], Object.entries(LAYERS).map(body));
+}
+
+export function accuracyTables({ tables = {} }) {
+  const keys = ["sensitivity", "specificity", "ppv", "npv"];
+  const line = ([column, found]) => row(column, [cell(number(found.sensitivity.of)), keys.map((key) => cell(estimate(found[key].value, found[key].interval)))]);
+  return Object.entries({ notes: "Does the note have it?", patients: "Does the patient have it?" })
+    .filter(([table]) => Object.keys(tables[table] ?? {}).length)
+    .map(([table, title]) =>
+      figures([h("strong", {}, title), "Positive", "Sensitivity", "Specificity", "PPV", "NPV"], h("tbody", {}, Object.entries(tables[table]).map(line))),
+    );
+}
+
+/** The overall F1 of each group, side by side. */
+export function groupTable({ groups }, column) {
+  const layers = Object.keys(LAYERS).filter((layer) => Object.values(groups).some((group) => group[layer].micro.support));
+  const line = ([name, group]) => row(name, [cell(number(group.notes)), layers.map((layer) => cell(estimate(group[layer].micro.f1, group[layer].micro.interval)))]);
+  return figures([h("strong", {}, column), "Notes", ...layers.map((layer) => `F1 of ${layer}`)], h("tbody", {}, Object.entries(groups).map(line)));
+}

@@ -1,0 +1,66 @@
+"""Whatever a released version stored opens whole in this one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import chartmark
+from chartmark.project.workbench.downloads import live_model
+from chartmark.project.workbench.final import unpack_final
+from chartmark.project.workbench.trainer import Trainer
+from chartmark.store import database
+from tests.models.notes import notes, scored
+from tests.project.projects import edit, rows
+
+ARCHIVES = sorted(Path(__file__).parent.glob("format-*.zip"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.stem)
+def kept(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path)
+    return tmp_path
+
+
+def within(old, new):
+    """Whether the new value is the old one, with perhaps more keys."""
+    if isinstance(old, dict):
+        return all(within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(within, old, new))
+    return old == new
+
+
+def test_the_present_format_is_frozen_too():
+    assert ARCHIVES[-1].stem == f"format-{len(database._migrations())}"
+
+
+def test_the_project_exports_and_counts_as_it_did(kept):
+    chartmark.export(kept / "study.chartmark", kept / "again.jsonl")
+    assert (kept / "again.jsonl").read_bytes() == (kept / "corpus.jsonl").read_bytes()
+    now = json.loads(json.dumps(chartmark.status(kept / "study.chartmark").to_json()))
+    assert within(json.loads((kept / "status.json").read_text()), now)
+
+
+def test_the_model_and_the_jsonl_read_as_they_did(kept):
+    found = chartmark.load(kept / "model").pipe(chartmark.read(kept / "corpus.jsonl"))
+    assert scored(found) == scored(chartmark.read(kept / "predicted.jsonl"))
+    chartmark.convert(kept / "corpus.jsonl", kept / "again.jsonl", "jsonl")
+    assert (kept / "again.jsonl").read_bytes() == (kept / "corpus.jsonl").read_bytes()
+
+
+def test_work_goes_on_where_it_was_left(kept):
+    with chartmark.Workbench(kept / "study.chartmark", "ann") as bench:
+        assert live_model(bench.store)[1](next(notes(1)).text).entities
+        finals = rows(bench.store, "SELECT * FROM final_models")
+        assert bool(unpack_final(bench.store, kept / "final")) == bool(finals)
+        (left,) = rows(bench.store, "SELECT task FROM tasks WHERE state = 'open'")
+        sheet = bench.next_task()
+        assert (sheet.task,) == left
+        assert "Sign" in [mark.label for mark in sheet.entities if not mark.suggested]
+        bench.save(sheet.task, edit(sheet, "confirm"))
+        Trainer(bench.store).step()
+        assert rows(bench.store, "PRAGMA integrity_check") == [("ok",)]
+        assert not rows(bench.store, "PRAGMA foreign_key_check")
+    assert chartmark.evaluate(kept / "study.chartmark").entities.micro.support
