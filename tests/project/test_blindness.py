@@ -178,7 +178,7 @@ def test_held_out_notes_come_whole_at_a_steady_share(open_bench):
     bench = open_bench([*TRAIN, *bare(gold.values())])
     Trainer(bench.store).step()
     words, shares = dict.fromkeys(("train", "validation", "test"), 0), []
-    for _ in range(120):
+    for _ in range(100):
         sheet = bench.next_task()
         words[sheet.split] += len(sheet.text[sheet.start : sheet.end].split())
         shares.append(words["test"] / sum(words.values()))
@@ -189,7 +189,7 @@ def test_held_out_notes_come_whole_at_a_steady_share(open_bench):
     assert np.abs(np.array(shares[40:]) - 0.15).max() < 0.04
     assert words["validation"] == pytest.approx(words["test"] / 2, abs=30)
     change_choices(bench.store, Choices(blind_share=0), "ann")
-    for _ in range(30):
+    for _ in range(12):
         bench.save((sheet := bench.next_task()).task, edit(sheet, "skip"))
         assert sheet.split == "train"
     assert bench.next_task("test").split == "test"

@@ -193,6 +193,8 @@ def _relations(corpus: Corpus, own: Bools, blank: Pipeline) -> Iterator[Mistake]
         note = corpus.documents[documents[row]]
         ends = entities[asked.firsts[row]], entities[asked.seconds[row]]
         was, new = (blank.classes.labels[answer] or None for answer in (given, other))
+        if not was and any({link.head, link.tail} == set(ends) for link in note.relations):
+            continue  # A link that the schema does not allow is none that a model could expect.
         expects = "the other direction" if was == new else new or "no link"
         reason = (
             f"{' and '.join(_quoted(note, end) for end in ends)} have {was or 'no link'}. "

@@ -21,7 +21,7 @@ def progress() -> Iterator[Progress]:
     def report(task: str, done: int, total: int | None) -> None:
         nonlocal due, width
         if (now := time.monotonic()) >= due or not done:
-            count = f" {done:,}" * bool(done) + (f" of {total:,}" if total else "")
+            count = f" {done:,}" * bool(done) + (f" of {total:,}" if total and done else "")
             line, due = f"{task}...{count}", now + pause
             typer.echo(f"\r{line:<{width}}" if live else line, nl=not live, err=True)
             width = len(line) * live

@@ -52,7 +52,10 @@ def mistakes(
         with store.reading() as db:
             seen = tasks.asked(db, "passage", 0)
             found = [mistake for mistake in found if _fingerprint(mistake) not in seen]
-            queue = _questions(db, found[:QUEUE_LENGTH], config.language)
+            asked = _questions(db, found[: 2 * QUEUE_LENGTH], config.language)
+        # One look at a sentence settles all of its doubts.
+        firsts = {(q.note, q.start, q.end): q for q in reversed(asked)}
+        queue = [q for q in asked if firsts[q.note, q.start, q.end] is q][:QUEUE_LENGTH]
         with store.writing() as db:
             settings.check_no_erasure(db, config.erasures)
             tasks.replace_waiting(db, "mistake", queue)

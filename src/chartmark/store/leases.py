@@ -20,12 +20,12 @@ def is_fresh(task: StoredTask, author: str) -> bool:
     return task.author == author and task.leased > until() - 60
 
 
-def holder(db: Connection, note: int, besides: str) -> str | None:
-    """Somebody else who has an open task in the note. A version of a double holds nothing."""
+def holder(db: Connection, note: int, besides: str, double: int | None = None) -> str | None:
+    """Somebody else who has an open task in the note, other than a version of this double."""
     row = db.execute(
         "SELECT author FROM tasks INDEXED BY tasks_by_note WHERE note = ? AND state = 'open'"
-        " AND leased > ? AND author != ? AND double ISNULL",
-        (note, time.time(), besides),
+        " AND leased > ? AND author != ? AND NOT coalesce(double = ?, 0)",
+        (note, time.time(), besides, double),
     ).fetchone()
     return str(row[0]) if row else None
 

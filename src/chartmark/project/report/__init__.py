@@ -1,6 +1,7 @@
 """`report`: a study on one page, with what its methods section needs."""
 
 from datetime import date
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, get_args
@@ -60,7 +61,13 @@ def render(store: Store) -> str:
     environment.filters["number"] = "{:,.0f}".format
     with store.reading() as db:
         facts = _facts(db)
-    return environment.get_template("study.html").render(name=store.path.stem, **facts)
+    render_at = partial(
+        environment.get_template("study.html").render, name=store.path.stem, **facts
+    )
+    # In print, the type shrinks so that the rows and the text around them fit one sheet.
+    return render_at(
+        points=round(min(9, max(6, 540 / (render_at(points=9).count("<tr>") + 20))), 1)
+    )
 
 
 def _facts(db: Connection) -> dict[str, Any]:

@@ -30,20 +30,19 @@ class TakenError(ChartmarkError):
 def check_free(db: Connection, task: StoredTask, author: str) -> None:
     """A person's own finished task is always theirs to go back to, and so is their version."""
     ended = task.state not in ("waiting", "open")
-    if task.double and not task.number:
-        if not doubles.wanting(db, author, task.double):
-            raise TakenError("Somebody else is annotating this already.")
-    elif task.double or (ended and task.author == author):
+    if task.number and (task.double or (ended and task.author == author)):
         return
-    elif holder := leases.holder(db, task.question.note, author):
+    if not task.double and doubles.unsettled(db, task.question):
+        raise TakenError(
+            "Two people are annotating this text apart. It is free once their versions are settled."
+        )
+    if holder := leases.holder(db, task.question.note, author, task.double):
         raise TakenError(
             f"{holder} is working on this note. It is free when they finish or sign out, or "
             f"{leases.MINUTES} minutes after their last edit."
         )
-    elif doubles.unsettled(db, task.question):
-        raise TakenError(
-            "Two people are annotating this text apart. It is free once their versions are settled."
-        )
+    if task.double and not doubles.wanting(db, author, task.double):
+        raise TakenError("Somebody else is annotating this already.")
 
 
 def open_task(

@@ -18,7 +18,9 @@ export function outlook(found) {
   const gains = signals.filter((s) => !s.label && s.hour_gain != null).map((s) => `${gain(s.hour_gain)} for ${s.layer}`);
   const having = (...states) => signals.filter((s) => s.label && states.includes(s.state)).map((s) => s.label);
   const [lacking, silent, improving] = [having("lacks examples"), having("never predicted"), having("improving")];
-  const verdict = stop ? "Little more will come of the queue." : gains.length ? "Yes, keep going." : "Too early to tell. Keep going.";
+  const slow = signals.every((s) => s.label || (s.hour_gain ?? 1) < 0.005);
+  const going = slow ? "It still improves, but slowly." : "Yes, keep going.";
+  const verdict = stop ? "Little more will come of the queue." : gains.length ? going : "Too early to tell. Keep going.";
   const ontoggle = ({ target }) => (unfolded = target.open);
   return [
     notice(

@@ -39,7 +39,7 @@ function drawDispute(labels) {
   const later = () => attempt(result, () => (postponed.add(dispute.double), load()));
   draw(
     "dispute",
-    h("p", { class: "small muted" }, `In ${split === "train" ? "note" : `${split} note`} ${note}: ${count(points.length, "difference")}. Choose what is right for each.`),
+    h("p", { class: "small muted" }, `${note}${split === "train" ? "" : `, a ${split} note`}: ${count(points.length, "difference")}. Choose what is right for each.`),
     h("div", { class: "sides" }, h("h3", {}, first.author), h("h3", {}, second.author), h("span"), version(text, first, colours), version(text, second, colours)),
     points.map(point),
     h(
