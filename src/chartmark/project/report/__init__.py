@@ -65,9 +65,8 @@ def render(store: Store) -> str:
         environment.get_template("study.html").render, name=store.path.stem, **facts
     )
     # In print, the type shrinks so that the rows and the text around them fit one sheet.
-    return render_at(
-        points=round(min(9, max(6, 540 / (render_at(points=9).count("<tr>") + 20))), 1)
-    )
+    rows = render_at(points=9).count("<tr>")
+    return render_at(points=round(min(9, max(6, 500 / (rows + 22))), 1))
 
 
 def _facts(db: Connection) -> dict[str, Any]:
