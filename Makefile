@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test benchmarks browser
+.PHONY: demo test test-wheel benchmarks browser
 
 demo: .venv/installed
 	$(BIN)/chartmark demo
@@ -12,6 +12,9 @@ test: .venv/installed-dev browser
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
+
+test-wheel:
+	$(PYTHON) tests/installed.py wheel
 
 benchmarks: .venv/installed-benchmarks browser
 	@# Their own requirements bring in Jupyter and an old skorch, which nothing here uses.
