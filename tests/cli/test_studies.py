@@ -92,7 +92,7 @@ def test_a_study_file_with_workers_gives_what_the_options_give(command):
 @pytest.mark.parametrize(
     ("text", "status", "message"),
     [
-        ("seeds = ", 1, "Not valid TOML"),
+        ("seeds = ", 1, "not valid TOML"),
         ("sedes = 1", 1, "Unknown key 'sedes'"),
         ("seeds = 'many'", 1, "Bad value for 'seeds'"),
         ("model = 'fast'\nmodels = []", 1, "twice"),

@@ -17,7 +17,7 @@ from chartmark.core import (
     schema_file,
 )
 from chartmark.core.schema_file import (
-    MAX_SCHEMA_BYTES,
+    SCHEMA_FILE,
     TEMPLATES,
     load_schema,
     schema_from_record,
@@ -112,7 +112,8 @@ RELATION = 'entities = ["A", "B"]\n[[relations]]\nname = "r"\n'
         ("", "no entity labels"),
         ("entities = [A]", "not valid TOML.*line 1"),
         pytest.param("a = " + "[" * 5000, "nested too deeply|not valid TOML", id="deep"),
-        pytest.param(b"#" * (MAX_SCHEMA_BYTES + 1), "at most", id="large"),
+        pytest.param(b"#" * (SCHEMA_FILE.longest + 1), "at most", id="large"),
+        pytest.param("a = " + "9" * 5000, "too long a number", id="digits"),
         ('entities = ["é"]'.encode("latin-1"), "UTF-8"),
         ('entity = ["A"]', "unknown key 'entity'. Choose from: entities"),
         ("[entities.A]", r"headed \[\[entities\]\]"),

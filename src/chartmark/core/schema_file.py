@@ -1,7 +1,6 @@
 """Schemas as TOML files, bundled templates and plain records of the same shape."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from itertools import product
@@ -11,10 +10,11 @@ from typing import Any, Final, TypeVar
 
 from chartmark.core.errors import InputError, InvalidValueError, UsageError
 from chartmark.core.schema import AttributeType, EntityType, RelationType, Schema
+from chartmark.core.toml_file import TomlKind
 
 TEMPLATES: Final = ("medication", "n2c2", "made", "ddi", "italian-clinical")
 
-MAX_SCHEMA_BYTES: Final = 5_000_000
+SCHEMA_FILE: Final = TomlKind("schema", 5_000_000)
 
 _KEYS: Final = {
     "entities": ("name", "description", "colour", "key", "head"),
@@ -30,11 +30,12 @@ def load_schema(name_or_path: str | PathLike[str]) -> Schema:
     name = fspath(name_or_path)
     # The template wins, because a corpus folder is often named after its schema.
     path = Path(__file__).parent / "templates" / f"{name}.toml" if name in TEMPLATES else Path(name)
-    record = _read_toml(path)
-    try:
-        schema = schema_from_record(record)
-    except InvalidValueError as error:
-        raise InputError(path, None, str(error)) from None
+    if not path.is_file():
+        raise UsageError(
+            f"{name!r} is neither a schema file nor a template. "
+            f"The templates are: {', '.join(TEMPLATES)}."
+        )
+    schema = SCHEMA_FILE.read(path, lambda text: schema_from_record(SCHEMA_FILE.tables(text)))
     if not schema.entities:
         raise InputError(
             path, None, "The schema has no entity labels", 'Add a line like entities = ["Drug"]'
@@ -69,26 +70,6 @@ def schema_to_record(schema: Schema) -> dict[str, Any]:
 
 def _plain(value: object) -> object:
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        if not path.is_file():
-            raise UsageError(
-                f"{str(path)!r} is neither a schema file nor a template. "
-                f"The templates are: {', '.join(TEMPLATES)}."
-            )
-        if path.stat().st_size > MAX_SCHEMA_BYTES:
-            raise InputError(path, None, f"A schema file holds at most {MAX_SCHEMA_BYTES:,} bytes")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(path, None, f"Cannot read it ({error.strerror})") from None
-    except UnicodeDecodeError:
-        raise InputError(path, None, "The schema is not UTF-8 text", "Save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(path, None, f"The schema is not valid TOML: {error}") from None
-    except RecursionError:
-        raise InputError(path, None, "The schema's lists are nested too deeply") from None
 
 
 class _Table:

@@ -1,6 +1,5 @@
 """A simulation described in a TOML file."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -10,9 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from chartmark.active.experiment import Experiment
 from chartmark.core import InputError, UsageError, unknown_name
+from chartmark.core.toml_file import TomlKind
 from chartmark.project.sources import StrPath
 
-_LONGEST: Final = 1_000_000
+_FILE: Final = TomlKind("study file", 1_000_000)
 _TYPES: Final[dict[str, Any]] = {
     "train": str,
     "test": list[str],
@@ -61,16 +61,8 @@ def plan(given: Mapping[str, Any]) -> StudyPlan:
 
 
 def _values(file: Path) -> dict[str, Any]:
-    if file.stat().st_size > _LONGEST:
-        raise InputError(file, None, f"A study file may have at most {_LONGEST:,} bytes")
-    try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(file, None, "Not UTF-8 text", "Save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(file, None, f"Not valid TOML: {error}") from None
     values = {}
-    for written, value in table.items():
+    for written, value in _FILE.read(file, _FILE.tables).items():
         key = written.lower().replace("-", "_")
         if (key := _ALIASES.get(key, key)) not in _TYPES:
             raise InputError(file, None, str(unknown_name("key", written, _TYPES)))

@@ -1,7 +1,6 @@
 """Reading and checking a cue list, which is TOML with one table for each kind of cue."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Final
 
-from chartmark.core import InputError, InvalidValueError
+from chartmark.core import InvalidValueError
+from chartmark.core.toml_file import TomlKind
 
-MAX_LENGTH: Final = 200_000
+_FILE: Final = TomlKind("cue list", 200_000)
 _MOST_KINDS: Final = 30
 _MOST_PHRASES: Final = 20_000
 """In one list, once its braces are multiplied out."""
@@ -52,23 +52,12 @@ def bundled_cues(language: str) -> Cues:
 
 
 def read_cues(path: Path) -> Cues:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return parse_cues(file.read(MAX_LENGTH + 1))
-    except UnicodeDecodeError:
-        raise InputError(path, None, "Not UTF-8 text", "Save it as UTF-8") from None
-    except InvalidValueError as error:
-        raise InputError(path, None, str(error)) from None
+    return _FILE.read(path, parse_cues)
 
 
 @lru_cache(maxsize=8)
 def parse_cues(source: str) -> Cues:
-    if len(source) > MAX_LENGTH:
-        raise InvalidValueError(f"A cue list may have at most {MAX_LENGTH:,} characters.")
-    try:
-        tables = tomllib.loads(source)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InvalidValueError(f"The cue list is not valid TOML: {error}.") from None
+    tables = _FILE.tables(source)
     stops, joiners = (_phrases(tables.pop(key, []), key) for key in ("stops", "joiners"))
     if len(tables) > _MOST_KINDS:
         raise InvalidValueError(f"A cue list may have at most {_MOST_KINDS} kinds of cue.")
