@@ -1,10 +1,12 @@
 """Interrupting a run, and comparing what runs leave."""
 
+import os
 from itertools import islice
 
 import pytest
 
 import chartmark
+from chartmark.extraction import running
 
 
 def in_threes(documents):
@@ -35,3 +37,27 @@ def clean(model, source, **options):
     path = source.with_name("clean")
     chartmark.extract(model, source, path, **options)
     return contents(path)
+
+
+class Deadly:
+    """Stands in for a note, and ends any worker that receives it."""
+
+    def __init__(self, id_):
+        self.id = id_
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def assert_a_deadly_note_fails_alone(model, source, out, monkeypatch, **options):
+    lines = clean(model, source).splitlines(keepends=True)
+    deadly = list(chartmark.read(source))[50].id
+
+    def batches(notes):
+        return in_threes(Deadly(deadly) if note.id == deadly else note for note in notes)
+
+    monkeypatch.setattr(running, "batches", batches)
+    result = chartmark.extract(model, source, out, **options)
+    assert (result.documents, result.failed) == (59, 1)
+    assert f"{deadly!r} failed: its worker process died" in result.failures.read_text("utf-8")
+    assert contents(out) == b"".join(lines[:50] + lines[51:])

@@ -8,7 +8,7 @@ import pytest
 
 from chartmark import ChartmarkError, extract
 from chartmark.extraction import local
-from tests.extraction.runs import beside, clean, contents
+from tests.extraction.runs import Deadly, assert_a_deadly_note_fails_alone, beside, clean, contents
 
 # Stops for good at the named moment, so that the test can kill it exactly there.
 STALLING = """
@@ -59,15 +59,23 @@ def test_a_small_source_starts_no_pool(model, source, out, monkeypatch):
     assert extract(model, source, out, workers=8).documents == 1
 
 
-def test_a_killed_worker_loses_no_finished_work(model, source, out):
+def test_a_killed_worker_loses_nothing(model, source, out):
     def kill(task, done, total):
-        if done == 3:
+        if (task, done) == ("Extracting", 48):
             workers()[0].kill()
 
-    with pytest.raises(ChartmarkError, match="worker process died"):
-        extract(model, source, out, workers=2, progress=kill)
-    assert extract(model, source, out).reused >= 3
+    assert extract(model, source, out, workers=2, progress=kill).failed == 0
     assert contents(out) == clean(model, source)
+
+
+def test_a_note_that_kills_its_worker_fails_alone(model, source, out, monkeypatch):
+    assert_a_deadly_note_fails_alone(model, source, out, monkeypatch, workers=2)
+
+
+def test_workers_that_die_whatever_the_note_end_the_run(model, source, out, monkeypatch):
+    monkeypatch.setattr(local, "_annotate", Deadly("every note"))
+    with pytest.raises(ChartmarkError, match=r"worker process died\. Run the same command"):
+        extract(model, source, out, workers=2)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import chartmark
 from chartmark import ChartmarkError, extract
 from chartmark.extraction import ray_data
 from chartmark.formats.destination import stage_prefix
-from tests.extraction.runs import clean, contents
+from tests.extraction.runs import assert_a_deadly_note_fails_alone, clean, contents
 
 
 def family():
@@ -69,6 +69,11 @@ def test_shards_survive_a_killed_worker_and_stay_on_loopback(model, source, out,
     assert all(map(loopback, addresses)), addresses
     assert not [command for command in commands if "dashboard.py" in command]
     assert (modes, list(Path("/tmp").glob(pattern))) == ({0o700}, [])
+
+
+def test_a_note_that_kills_its_worker_fails_alone(model, source, out, monkeypatch):
+    pytest.importorskip("ray.data")
+    assert_a_deadly_note_fails_alone(model, source, out, monkeypatch, ray="local")
 
 
 def test_a_missing_extra_gives_the_install_command(model, source, out, monkeypatch):

@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
-from functools import cache
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Final
 
 from chartmark.core.processes import worker_pool
 from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
+from chartmark.extraction.crashes import isolated
 from chartmark.models import Pipeline
 
 _WORTH_A_POOL: Final = 12
@@ -27,14 +30,38 @@ def run_locally(
 
 
 def _in_pool(job: Job, batches: Iterator[Batch], workers: int) -> Iterator[list[Outcome]]:
+    while unfinished := (yield from _until_a_death(job, batches, workers)):
+        yield from (isolated(partial(_in_new_worker, job), batch) for batch in unfinished)
+
+
+def _until_a_death(
+    job: Job, batches: Iterator[Batch], workers: int
+) -> Generator[list[Outcome], None, deque[Batch]]:
+    """Returns the batches that were under way if a worker died, which ends its whole pool."""
+    unfinished: deque[Batch] = deque()
     waiting: deque[Future[list[Outcome]]] = deque()
-    with worker_pool(workers) as pool:
-        for batch in batches:
-            waiting.append(pool.submit(_annotate, job, batch))
-            if len(waiting) > 3 * workers:
-                yield waiting.popleft().result()
-        while waiting:
+
+    def finished(leaving: int) -> Iterator[list[Outcome]]:
+        while len(waiting) > leaving:
             yield waiting.popleft().result()
+            unfinished.popleft()
+
+    with worker_pool(workers) as pool, suppress(BrokenProcessPool):
+        for batch in batches:
+            unfinished.append(batch)
+            waiting.append(pool.submit(_annotate, job, batch))
+            yield from finished(3 * workers)
+        yield from finished(0)
+    return unfinished
+
+
+def _in_new_worker(job: Job, batch: Batch) -> list[Outcome] | None:
+    with worker_pool(1) as pool:
+        # A death with no note in hand is not a note's fault, and ends the run.
+        pool.submit(_annotate, job, []).result()
+        with suppress(BrokenProcessPool):
+            return pool.submit(_annotate, job, batch).result()
+    return None
 
 
 @cache

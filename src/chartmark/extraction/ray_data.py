@@ -3,7 +3,9 @@
 import logging
 import pickle
 import tempfile
-from collections.abc import Generator, Iterator
+import warnings
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -12,12 +14,16 @@ from typing import Any, Final
 from chartmark.core import ChartmarkError
 from chartmark.core.errors import safe_message
 from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
+from chartmark.extraction.crashes import isolated
 from chartmark.extraction.ray_session import ray_session
 from chartmark.models import Pipeline
 
 _BATCHES_A_CORE: Final = 32
 _MOST_BATCHES: Final = 2048
 """The source goes through in rounds, each a dataset, so that memory does not grow with it."""
+_RETRIES: Final = 1
+
+_Row = dict[str, Any]
 
 
 def run_on_ray(
@@ -34,18 +40,55 @@ def run_on_ray(
         cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
         size = min(_BATCHES_A_CORE * cores, _MOST_BATCHES)
         try:
-            while rows := [{"batch": pickle.dumps(batch)} for batch in islice(batches, size)]:
-                dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
-                done = dataset.map(partial(_annotate, job=job, model=(model,)))
-                for row in done.iter_rows():
-                    if isinstance(outcomes := pickle.loads(row["outcomes"]), str):
-                        raise ChartmarkError(outcomes)
-                    yield outcomes
+            while part := list(islice(batches, size)):
+                yield from _round(partial(_annotate, job=job, model=(model,)), part)
         except RayError as error:
             raise ChartmarkError(
                 f"Ray failed with {type(error).__name__}. Check that every node has this version "
                 "of chartmark and enough memory, then run the same command to go on."
             ) from None
+
+
+def _round(work: Callable[[_Row], _Row], batches: list[Batch]) -> Iterator[list[Outcome]]:
+    import ray.data
+    from ray.exceptions import OutOfMemoryError, WorkerCrashedError
+
+    deaths = OutOfMemoryError, WorkerCrashedError
+    unfinished = {batch[0][0].id: batch for batch in batches}
+    dataset = ray.data.from_items(list(map(_row, batches)), override_num_blocks=len(batches))
+    # Ray Data would retry without end. The one way to say otherwise is marked as deprecated.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        done = dataset.map(work, max_retries=_RETRIES)
+    with suppress(*deaths):
+        for row in done.iter_rows():
+            yield (outcomes := _outcomes(row))
+            del unfinished[outcomes[0].id]
+    # A dataset ends whole, and does not say which batch was at fault. Plain tasks end one by one.
+    task: Any = ray.remote(max_retries=_RETRIES)(lambda row: work(row))
+
+    def result(started: Any) -> list[Outcome] | None:
+        with suppress(*deaths):
+            return _outcomes(ray.get(started))
+        return None
+
+    def attempt(batch: Batch) -> list[Outcome] | None:
+        # A death with no note in hand is not a note's fault, and ends the run.
+        ray.get(task.remote(_row([])))
+        return result(task.remote(_row(batch)))
+
+    for batch, started in [(batch, task.remote(_row(batch))) for batch in unfinished.values()]:
+        yield result(started) or isolated(attempt, batch)
+
+
+def _row(batch: Batch) -> _Row:
+    return {"batch": pickle.dumps(batch)}
+
+
+def _outcomes(row: _Row) -> list[Outcome]:
+    outcomes: list[Outcome] | str = pickle.loads(row["outcomes"])
+    if isinstance(outcomes, str):
+        raise ChartmarkError(outcomes)
+    return outcomes
 
 
 def _quieten(context: Any) -> None:
@@ -55,7 +98,7 @@ def _quieten(context: Any) -> None:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
 
 
-def _annotate(row: dict[str, Any], job: Job, model: tuple[Any]) -> dict[str, Any]:
+def _annotate(row: _Row, job: Job, model: tuple[Any]) -> _Row:
     # The model's reference is in a tuple so that Ray does not fetch the files for every batch.
     result: list[Outcome] | str
     try:

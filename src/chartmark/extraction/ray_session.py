@@ -14,6 +14,8 @@ from unittest.mock import patch
 from chartmark.core import ChartmarkError, UsageError
 
 _NO_REPORTS: Final = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
+_TOKEN: Final = secrets.token_hex(32)
+"""One for the process, because Ray goes on sending the first that it was given."""
 
 
 @contextmanager
@@ -42,7 +44,7 @@ def _private(workers: int, prefix: str) -> Iterator[dict[str, Any]]:
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         # Other accounts on the machine can reach loopback too.
         "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_AUTH_TOKEN": _TOKEN,
     }
     with patch.dict(os.environ, environment), _folder(prefix) as folder:
         from ray._private import node, ray_constants
