@@ -92,6 +92,13 @@ def test_a_cut_or_supervised_fasttext_model_is_refused(fasttext, tmp_path):
         load(tmp_path, "labels.bin", data[:72] + b"\2" + data[73:])
 
 
+def test_a_fasttext_model_with_impossible_values_is_refused(fasttext, tmp_path):
+    vectors, data = fasttext
+    rows = vectors.vectors_ngrams
+    with pytest.raises(ChartmarkError, match="too large"):
+        load(tmp_path, "huge.bin", data.replace(rows.tobytes(), np.full_like(rows, 1e9).tobytes()))
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

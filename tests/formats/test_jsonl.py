@@ -98,3 +98,17 @@ def test_synthetic_text_cannot_be_held_out(tmp_path, split):
     line = f'{{"id": "a", "text": "x", "synthetic_from": "b", "split": "{split}"}}'
     with pytest.raises(InputError, match="is synthetic, so it cannot be in the"):
         load(put(tmp_path, {"a.jsonl": line}))
+
+
+@pytest.mark.parametrize("name", ["notes.json", "notes.jsonl"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_of_records_reads_as_its_lines_do(tmp_path, name, indent):
+    rows = [{"NOTE_ID": n, "note_text": "fever", "date": f"{n}/04/2021"} for n in (3, 13)]
+    lines = "\n".join(map(json.dumps, rows))
+    put(tmp_path, {name: json.dumps(rows, indent=indent), "lines.jsonl": lines})
+    notes, _ = load(tmp_path / name)
+    assert [(note.id, str(note.date)) for note in notes] == [
+        ("3", "2021-04-03"),
+        ("13", "2021-04-13"),
+    ]
+    assert notes == load(tmp_path / "lines.jsonl")[0]

@@ -46,3 +46,8 @@ def test_a_label_tells_two_meanings_apart(tmp_path):
 def test_a_bad_list_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(chartmark.ChartmarkError, match=cause):
         read(tmp_path, text)
+
+
+def test_concept_ids_as_a_data_frame_with_a_gap_writes_them(tmp_path):
+    concepts = read(tmp_path, "term,concept_id\nwarfarin,1310149.0\nherbs,\n")
+    assert [concept.omop_id for concept in concepts] == [1310149, None]

@@ -104,3 +104,10 @@ def test_columns_are_found_in_any_case_and_spacing_or_listed():
         found.column("body", "--x")
     with pytest.raises(UsageError, match="'NOTE_ID' or 'Note Text'"):
         found.recognise([["note id", "note text"]], "--x")
+
+
+@pytest.mark.parametrize("detail", ["2021-05-02", "3/4/21 10:30", "0048213"])
+def test_a_first_row_of_data_is_not_listed_as_columns(detail):
+    with pytest.raises(UsageError, match="add a header") as refusal:
+        table(f"{detail},No fever\n{detail},A rash\n").column("text", "--text-column")
+    assert "fever" not in str(refusal.value)

@@ -1,6 +1,7 @@
 """A document as plain JSON values, with nothing lost."""
 
 import datetime
+import json
 import math
 from collections.abc import Mapping
 from typing import Any, Final, TypeVar, cast
@@ -26,6 +27,8 @@ T = TypeVar("T")
 SYNTHETIC: Final = "synthetic_from"
 """The key of `Document.synthetic`. A user's own "synthetic" is a field like any other."""
 KEYS: Final = frozenset(Document.__dataclass_fields__) - {"synthetic"} | {SYNTHETIC}
+SAMPLE_LABELS: Final = "sample_labels"
+"""The one other field that holds a list, which is kept as its JSON text."""
 
 _LAYERS: Final = ("entities", "relations", "attributes")
 _SPLIT_NAMES: Final = {
@@ -330,7 +333,16 @@ def _meta(record: Mapping[str, Any], loss: LossReport) -> dict[str, str]:
     extra = [(key, value) for key, value in record.items() if key not in KEYS]
     for key, value in [*extra, *given.items()]:
         if isinstance(value, list | dict):
-            loss.add(f"list or object under the unknown key {key!r} ignored")
+            if text := nested_field(key, value, loss):
+                meta[key] = text
         elif value is not None:
             meta[key] = _scalar(value, key)
     return meta
+
+
+def nested_field(key: str, value: object, loss: LossReport) -> str:
+    """The text to keep of a list or object among a note's other fields, which is seldom any."""
+    if key == SAMPLE_LABELS:
+        return json.dumps(value)
+    loss.add(f"list or object under the unknown key {key!r} ignored")
+    return ""

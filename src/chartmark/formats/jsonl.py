@@ -7,8 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from chartmark.core import Document, InputError
-from chartmark.core.records import document_to_record
+from chartmark.core.records import KEYS, document_to_record
 from chartmark.formats.base import Capabilities, Export, Format, Match
+from chartmark.formats.json_stream import first_records, records
 from chartmark.formats.note_tables.records import RecordReader
 from chartmark.formats.note_tables.roles import text_rank
 from chartmark.formats.plain import create
@@ -66,8 +67,25 @@ def _starts_with_record(file: SourceFile) -> bool:
     return text_rank(re.findall(r'"([^"\\]+)":\s*"', line), file.source.options) in (0, 1)
 
 
+def _is_array(file: SourceFile) -> bool:
+    """Whether the records are in one array, as data frames and database clients write them."""
+    return bool(re.match(r"\s*\[\s*\{", file.head))
+
+
+def _starts_with_array_of_notes(file: SourceFile) -> bool:
+    first = next(iter(first_records(file)), {}) if _is_array(file) else {}
+    # Lists under any other key would be another tool's annotations, and would be lost.
+    if any(isinstance(value, list | dict) and key not in KEYS for key, value in first.items()):
+        return False
+    return text_rank(list(first), file.source.options) in (0, 1)
+
+
 def readable_lines(file: SourceFile) -> Iterator[tuple[int, Any]]:
     """The values of the lines that are JSON, for a look that reports nothing."""
+    if _is_array(file):
+        with suppress(InputError):
+            yield from records(file)
+        return
     for number, line in file.lines():
         with suppress(RecursionError, ValueError):
             yield number, json.loads(line)
@@ -81,10 +99,12 @@ class Jsonl:
     def recognise(self, file: SourceFile) -> Match:
         if file.suffix in (".jsonl", ".ndjson") or _starts_with_note(file.head):
             return Match.LIKELY
-        return Match.FALLBACK if _starts_with_record(file) else Match.NO
+        plain = _starts_with_record(file) or _starts_with_array_of_notes(file)
+        return Match.FALLBACK if plain else Match.NO
 
     def read(self, file: SourceFile) -> Iterator[Document]:
-        return RecordReader(file, lambda: readable_lines(file)).notes(json_lines(file))
+        found = records(file) if _is_array(file) else json_lines(file)
+        return RecordReader(file, lambda: readable_lines(file)).notes(found)
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
         with create(export.path) as file:

@@ -7,14 +7,19 @@ import json
 from dataclasses import dataclass, replace
 from typing import Final
 
-from chartmark.core import TRUE, ChartmarkError, Document
+from chartmark.core import FALSE, TRUE, ChartmarkError, Document
+from chartmark.core.records import SAMPLE_LABELS
 
 STRATUM: Final = "sample_stratum"
 PROBABILITY: Final = "sample_probability"
-LABELS: Final = "sample_labels"
+LABELS: Final = SAMPLE_LABELS
 RANDOM: Final = "sample_random"
 """`true` for a note of a stratum that the plain random draw reached as well."""
 KEYS: Final = (STRATUM, PROBABILITY, LABELS, RANDOM)
+_FLAGS: Final = {
+    **dict.fromkeys((TRUE, "yes", "1"), True),
+    **dict.fromkeys((FALSE, "no", "0", ""), False),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,32 +35,41 @@ def patient_of(note: Document) -> object:
     return ("note", note.id) if note.patient is None else note.patient
 
 
+def _field(note: Document, key: str) -> str:
+    return next((text.strip() for name, text in note.meta.items() if name.lower() == key), "")
+
+
 def is_random(note: Document) -> bool:
-    by_stratum = STRATUM in note.meta or PROBABILITY in note.meta
-    return not by_stratum or note.meta.get(RANDOM, "").lower() == TRUE
+    if not (_field(note, STRATUM) or is_sampled(note)):
+        return True
+    if (flag := _FLAGS.get(_field(note, RANDOM).lower())) is None:
+        raise ChartmarkError(f"The {RANDOM} of note {note.id!r} must be true or false.")
+    return flag
 
 
 def is_sampled(note: Document) -> bool:
-    return bool(note.meta.get(PROBABILITY))
+    return bool(_field(note, PROBABILITY))
 
 
 def weighed(note: Document) -> Unit:
     try:
-        chance = float(note.meta[PROBABILITY].replace(",", "."))
+        chance = float(_field(note, PROBABILITY).replace(",", "."))
     except ValueError:
         chance = 0
     if not 0 < chance <= 1:
         raise ChartmarkError(f"The {PROBABILITY} of note {note.id!r} must be above 0, and up to 1.")
-    return Unit(patient_of(note), note.meta.get(STRATUM, ""), 1 / chance)
+    return Unit(patient_of(note), _field(note, STRATUM), 1 / chance)
 
 
 def narrowed(note: Document, gold: Document) -> Document:
     """The note with only the labels that its gold note was sampled for."""
-    if not gold.meta.get(LABELS):
+    if not (written := _field(gold, LABELS)):
         return note
     try:
-        labels = frozenset(json.loads(gold.meta[LABELS]))
-    except (TypeError, ValueError):
-        raise ChartmarkError(f'The {LABELS} of note {gold.id!r} must be as in ["Drug"].') from None
+        labels = json.loads(written)
+    except (RecursionError, ValueError):
+        labels = None
+    if not (isinstance(labels, list) and all(isinstance(label, str) for label in labels)):
+        raise ChartmarkError(f'The {LABELS} of note {gold.id!r} must be as in ["Drug"].')
     kept = note.map_entities(lambda entity: entity if entity.label in labels else None)
     return replace(kept, relations=tuple(r for r in kept.relations if r.label in labels))

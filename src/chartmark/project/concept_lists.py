@@ -60,6 +60,8 @@ def _rows(table: Table, path: Path) -> Iterator[_Cells]:
         row = dict.fromkeys(_HEADERS, "") | {
             k: " ".join(cells[n].split()) for k, n in places.items()
         }
+        # A data frame with a gap writes its whole numbers as 12.0.
+        row["concept_id"] = row["concept_id"].removesuffix(".0")
         if row["concept_id"] and not (
             row["concept_id"].isdecimal() and len(row["concept_id"]) < 19
         ):

@@ -1,12 +1,15 @@
 """A table whatever its file format: named columns, and rows of text."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from chartmark.core import UsageError
+
+_ID_OR_DATE: Final = re.compile(r"\d[\d/.: T-]{4,}")
 
 
 class Row(NamedTuple):
@@ -52,7 +55,9 @@ class Table:
 
     def doubt(self, fault: str, option: str) -> UsageError:
         """The error that asks the user to choose a column."""
-        # In a file with no header these are data, so a long one is not repeated.
+        # In a file with no header these are data, which a message must not repeat.
+        if any(_ID_OR_DATE.fullmatch(name) for name in self.columns):
+            return UsageError(f"{self.name} {fault}. Its first row seems to be data: add a header.")
         names = [name if len(name) <= 40 else "(a long cell)" for name in self.columns if name]
         return UsageError(f"{self.name} {fault}. Give {option} one of: {', '.join(names)}.")
 

@@ -58,6 +58,8 @@ def read_fasttext(stream: BufferedReader) -> Vectors:
         (raw, uses.words, buckets_of(uses.names, buckets)[uses.ngrams]),
         (table, np.arange(len(names)), buckets_of(names, buckets)),
     )
+    if not (np.abs(table) <= np.finfo(np.float16).max).all():
+        raise UnreadableError("Some of its values are too large, or not numbers")
     return kept.vectors(raw, Ngrams(names, table.astype(np.float16), shortest, longest))
 
 

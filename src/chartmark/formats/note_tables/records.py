@@ -5,7 +5,13 @@ from itertools import chain, islice
 from typing import Any, Final
 
 from chartmark.core import Document, InputError, InvalidValueError
-from chartmark.core.records import KEYS, document_from_record, document_to_record, whole_text
+from chartmark.core.records import (
+    KEYS,
+    document_from_record,
+    document_to_record,
+    nested_field,
+    whole_text,
+)
 from chartmark.formats.note_tables.notes import NoteMaker
 from chartmark.formats.note_tables.roles import OWN_COLUMNS, find_roles
 from chartmark.formats.source import SourceFile
@@ -103,5 +109,5 @@ class RecordReader:
             kind = {list: "a list", dict: "an object", bool: "true or false"}[type(value)]
             raise InvalidValueError(f'"{key}" must be text, not {kind}.')
         if isinstance(value, list | dict):
-            self._file.loss.add(f"list or object under the unknown key {key!r} ignored")
+            return nested_field(key, value, self._file.loss)
         return _single(value)
