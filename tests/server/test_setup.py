@@ -71,7 +71,9 @@ def test_errors_show_no_temporary_path_or_option(client, route, files, start):
     assert "--" not in message
 
 
-@pytest.mark.parametrize("name", ["../a", "/a", "a/../../b", "a\\b", "", "a\0", "kept", "kept/a"])
+@pytest.mark.parametrize(
+    "name", ["../a", "/a", "a/../../b", "a\\b", "", "a\0", "kept", "kept/a", "a" * 300]
+)
 def test_unsafe_and_repeated_names_are_refused(client, tmp_path, name):
     id = upload(client, {"kept": b"first"})
 
@@ -123,3 +125,11 @@ def test_retired_labels_keep_their_counts_and_a_stale_change_is_refused(client):
 
     assert client.get("/schema/usage").json() == {"entities": ENTITIES, "relations": {"gives": 6}}
     assert client.put("/schema", json=change).status_code == 409
+
+
+@pytest.mark.parametrize("view", ["preview", "columns"])
+@pytest.mark.parametrize("encoding", ["a\0", "rot13", "undefined"])
+def test_an_odd_encoding_is_the_senders_fault(client, view, encoding):
+    id = upload(client, {"a.csv": b"id,text\n1,fever\n"})
+
+    assert client.get(f"/uploads/{id}/{view}", params={"encoding": encoding}).status_code == 400

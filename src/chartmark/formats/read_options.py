@@ -31,7 +31,7 @@ class ReadOptions:
             raise unknown_name("date order", str(self.date_order), DATE_ORDERS)
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
-        except LookupError:
+        except (LookupError, ValueError):
             raise UsageError(
                 f"Unknown encoding {self.encoding!r}. Common ones are utf-8, cp1252 and utf-16."
             ) from None

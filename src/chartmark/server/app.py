@@ -1,5 +1,6 @@
 """Assembling the application, and turning errors into replies."""
 
+import errno
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -116,7 +117,9 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, StaleEditError):
         problem.current = error.current
     elif isinstance(error, OSError):
-        status, problem.message = 503, f"{error.strerror or type(error).__name__}."
+        # Sending too long a name again would not help.
+        status = 400 if error.errno == errno.ENAMETOOLONG else 503
+        problem.message = f"{error.strerror or type(error).__name__}."
     elif isinstance(error, UnicodeEncodeError):
         problem.message = "The request holds half of a UTF-16 pair, which is not text."
     elif isinstance(error, HTTPException):

@@ -14,7 +14,7 @@ def read_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Iterato
     """Each line with its own ending, less any byte order mark. The stream is left open."""
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")
-    except LookupError:
+    except (LookupError, ValueError):
         raise UsageError(f"Unknown --encoding {encoding!r}. Try utf-8 or cp1252.") from None
     try:
         number = 0

@@ -34,13 +34,16 @@ def start_upload(files: Files) -> Upload:
     return _view(files.start())
 
 
-@router.put("/uploads/{id}")
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+@router.put("/uploads/{id}", openapi_extra={"requestBody": {"content": _FILE}})
 async def add_file(
     files: Files,
     request: Request,
     id: str,
     name: Annotated[str, Query(max_length=1000)],
-    content_length: Annotated[int, Header()] = 0,
+    content_length: Annotated[int, Header(include_in_schema=False)] = 0,
 ) -> Upload:
     """Add the request's body as the file `name`, a relative path with `/` between its parts."""
     transfer = files.get(id)
