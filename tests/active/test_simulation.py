@@ -1,14 +1,18 @@
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import pytest
 
 from chartmark.active.experiment import Experiment
 from chartmark.active.journal import Journal
+from chartmark.active.learner import Learner
 from chartmark.active.simulation import Simulation
 from chartmark.active.study import Study
 from chartmark.core import ChartmarkError, Schema, UsageError, silent
+from chartmark.models import Pipeline, Recipe
+from chartmark.strategies import STRATEGIES
 from tests.models.notes import SCHEMA, note, notes, renamed
 
 TRAIN, TEST = list(notes(12)), list(notes(4, seed=1))
@@ -112,3 +116,40 @@ def test_a_senseless_experiment_is_refused(options):
 def test_nothing_to_simulate_is_said_plainly(train, test, schema, message):
     with pytest.raises(ChartmarkError, match=message):
         Simulation(train, test, schema, Experiment("relations")).passive("fast")
+
+
+def test_the_default_schedule_is_twenty_points_up_to_half_of_the_pool_for_five_seeds():
+    experiment = Experiment("relations")
+    steps = Simulation(list(notes(40)), TEST, SCHEMA, experiment).active("fast", "random", 0)
+    assert [step.share for step in steps] == pytest.approx([n / 40 for n in range(1, 21)])
+    assert experiment.seeds == 5
+
+
+def test_a_relation_with_its_own_pool_is_validated_on_that_relation_alone():
+    experiment = Experiment("relations", per_type=True)
+    own = Simulation(TRAIN, TEST, SCHEMA, experiment, validation=list(notes(4, 2))).only("dose")
+    (pipeline := own.pipeline("fast", 0)).fit(own.gold)
+    assert own.validation.evaluate(pipeline).relations.micro.f1 == 1
+
+
+@pytest.mark.parametrize(
+    ("picks", "fault"),
+    [
+        (None, "something other than"),
+        ([0.5, 0.2], "something other than"),
+        ([], "0 rows"),
+        ([1, 1], "a row more than once"),
+        ([0, -1], "a row outside"),
+        ([0, 99], "a row outside"),
+    ],
+)
+def test_a_strategy_that_breaks_the_contract_is_told_how(picks, fault):
+    learner = Learner((d.bare() for d in TRAIN), Pipeline(SCHEMA, Recipe()), "note")
+    with pytest.raises(ChartmarkError, match=f"returned {fault}.*2 distinct rows from 0 to 11"):
+        learner.query(SimpleNamespace(select=lambda *_: picks), 2)
+
+
+def test_a_strategy_without_options_is_told_what_it_needs(monkeypatch):
+    monkeypatch.setitem(STRATEGIES._entries, "mine", lambda pool, count, rng: [0])
+    with pytest.raises(UsageError, match="'mine' must be a class with `Options"):
+        Experiment("relations", strategies=["mine"])

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from chartmark.active.steps import write_steps
+from chartmark.active.csv_files import write_steps
 from tests.active.curves import run
 
 

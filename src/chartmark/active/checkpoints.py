@@ -34,6 +34,11 @@ def label_name(layer: str, label: str = "") -> str:
     return f"{layer}:{label}"
 
 
+def label_of(name: str) -> str:
+    """The label in a `label_name`."""
+    return name.partition(":")[2]
+
+
 def _names(key: Key) -> tuple[str, str]:
     layer, label = ("entities", key[0][1]) if len(key) == 1 else ("relations", key[2])
     return label_name(layer, label), label_name(layer)

@@ -20,7 +20,7 @@ def composition(simulation: Simulation, suffix: str = "") -> dict[str, dict[str,
     """By class, and then by split. `suffix` tells one pool's unrelated pairs from another's."""
     experiment, found = simulation.experiment, defaultdict[str, dict[str, Tally]](dict)
     pipeline = simulation.pipeline(experiment.models[0], experiment.seed)
-    test = Corpus(simulation.tests[0], experiment.language)
+    test = Corpus(simulation.tests[0].gold, experiment.language)
     for split, corpus in (("Training", simulation.gold), ("Test", test)):
         mentions, lengths = corpus.mentions, defaultdict(list)
         labels, sizes = [e.label for e in mentions.entities], mentions.lasts - mentions.firsts

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, get_args
 
-from chartmark.active.steps import Unit
+from chartmark.active.steps import Layer, Unit
 from chartmark.core import UsageError, unknown_name
 from chartmark.models import Recipe, option_keys
 from chartmark.options import Options, Settings, route, validate
@@ -66,6 +66,12 @@ class Experiment:
             raise UsageError("--per-type asks about pairs, so it needs --task relations by pair.")
         if self.most is not None and self.most < 1:
             raise UsageError("--most must be at least 1.")
+        for name in self.strategies:
+            if not hasattr(STRATEGIES[name], "Options"):
+                raise UsageError(
+                    f"The strategy {name!r} must be a class with `Options = chartmark.Options`, "
+                    "`__init__(self, options)` and `select(self, pool, count, rng)`."
+                )
         for model in self.models:
             self.recipe(model)
             for name in self.strategies:
@@ -75,13 +81,23 @@ class Experiment:
     def asked_by(self) -> Unit:
         return self.unit or ("pair" if self.task == "relations" else "passage")
 
+    @property
+    def given(self) -> bool:
+        """Whether the entities are given, and not learned."""
+        return self.task == "relations"
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        """Those that are learned. The curves are of the last."""
+        return get_args(Layer) if self.task == "both" else (self.task,)
+
     def expert_seconds(self, words: int, corrections: int) -> float:
         return 60 * words / self.words_per_minute + corrections * self.seconds_per_correction
 
     def recipe(self, model: str) -> Recipe:
         options = self._options(model)
         return Recipe(
-            *self._layers(model),
+            *self._models(model),
             options["entities"],
             options["relations"],
             self.language,
@@ -95,7 +111,7 @@ class Experiment:
         kind, given = STRATEGIES[name].Options, self._options(model)["strategy"]
         return validate(kind, {key: given[key] for key in given if key in kind.model_fields})
 
-    def _layers(self, model: str) -> tuple[str | None, str | None]:
+    def _models(self, model: str) -> tuple[str | None, str | None]:
         return (
             None if self.task == "relations" else model,
             None if self.task == "entities" else model,
@@ -106,9 +122,9 @@ class Experiment:
         owners = {"entities": set[str](), "relations": set[str](), "strategy": set[str]()}
         for name in self.strategies:
             owners["strategy"] |= set(STRATEGIES[name].Options.model_fields)
-        own = owners | option_keys(*self._layers(model))
+        own = owners | option_keys(*self._models(model))
         for name in self.models:
-            for prefix, keys in option_keys(*self._layers(name)).items():
+            for prefix, keys in option_keys(*self._models(name)).items():
                 owners[prefix] = owners.get(prefix, set()) | keys
         shared, single = {}, {}
         for key, value in self.settings.items():

@@ -14,6 +14,7 @@ from chartmark.core import Document, InvalidValueError, LossReport, UsageError, 
 from chartmark.models import Pipeline
 from chartmark.models.pipeline import learnable
 from chartmark.strategies import Pool, Strategy
+from chartmark.strategies.base import picks_of
 from chartmark.text import Corpus
 from chartmark.text.compiled import Bools
 
@@ -102,4 +103,4 @@ class Learner:
             lambda some: decide(examples.take(some), read, pipeline, committee, priorities or {}),
             lambda some: (vectors(examples.take(some), pipeline), vectors(read, pipeline)),
         )
-        return examples.take(strategy.select(pool, count, self.rng)).tasks()
+        return examples.take(picks_of(strategy, pool, count, self.rng)).tasks()

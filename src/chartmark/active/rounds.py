@@ -1,21 +1,67 @@
-"""Annotating whole notes in rounds: what each round takes, when to stop, and `rounds.csv`."""
+"""Annotating whole notes in rounds: what each round takes, and when the gains level off."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from os import PathLike
-from typing import Final
+from dataclasses import dataclass, replace
 
 from chartmark.active.corrections import Corrections, count_corrections
-from chartmark.active.steps import Layer, Round, Step, write_rows
+from chartmark.active.experiment import Experiment
+from chartmark.active.scorer import learned_scores
+from chartmark.active.steps import Layer, Round, Step
+from chartmark.active.stopping import levelled_off
 from chartmark.core import Document
+from chartmark.metrics import Evaluation
 from chartmark.models import Pipeline
 from chartmark.text import Corpus
 
-_PREFIXES: Final[Mapping[Layer, str]] = {"entities": "entity", "relations": "relation"}
+
+@dataclass(frozen=True)
+class Corrected:
+    """The expert's part of a round."""
+
+    notes: int
+    corrections: Corrections
+    unaided: Corrections
+    """Had there been no suggestions."""
+    counts: Mapping[Layer, Mapping[str, int]]
 
 
-def wanted_from(gold: Iterable[Document], pipeline: Pipeline) -> list[Document]:
+def correct(gold: Iterable[Document], pipeline: Pipeline, fitted: bool) -> Corrected:
+    """Call this before the pipeline learns from these notes."""
+    wanted = _wanted_from(gold, pipeline)
+    unaided = _corrections_to(wanted, pipeline, fitted=False)
+    made = _corrections_to(wanted, pipeline, fitted=True) if fitted else unaided
+    return Corrected(len(wanted), made, unaided, label_counts(wanted, pipeline))
+
+
+def round_of(
+    step: Step,
+    earlier: Sequence[Step],
+    work: Corrected,
+    training_seconds: float,
+    validated: Evaluation | None,
+    experiment: Experiment,
+) -> Round:
+    """`earlier` has the run's other steps, and `validated` the scores on the validation notes."""
+    words = step.words - (earlier[-1].words if earlier else 0)
+    scores = learned_scores(validated, experiment) if validated else step.tests[0]
+    every = [*(one.round.scores for one in earlier if one.round), scores]
+    f1s = [own[step.layer].micro.f1 for own in every]
+    return Round(
+        notes=work.notes,
+        words=words,
+        counts=work.counts,
+        corrections=work.corrections,
+        expert_seconds=experiment.expert_seconds(words, sum(work.corrections)),
+        unaided_seconds=experiment.expert_seconds(words, sum(work.unaided)),
+        training_seconds=training_seconds,
+        scored_on="validation" if validated else "test",
+        scores=scores,
+        levelled_off=levelled_off(f1s, experiment.min_gain) if validated else None,
+    )
+
+
+def _wanted_from(gold: Iterable[Document], pipeline: Pipeline) -> list[Document]:
     """The gold notes with only what this pipeline is asked to suggest."""
     plain = (
         pipeline.schema.restrict(note).map_entities(lambda e: replace(e, attributes={}))
@@ -24,7 +70,7 @@ def wanted_from(gold: Iterable[Document], pipeline: Pipeline) -> list[Document]:
     return [note if pipeline.relations else replace(note, relations=()) for note in plain]
 
 
-def corrections_to(wanted: Sequence[Document], pipeline: Pipeline, fitted: bool) -> Corrections:
+def _corrections_to(wanted: Sequence[Document], pipeline: Pipeline, fitted: bool) -> Corrections:
     """The edits to the pipeline's suggestions, or if it is not `fitted`, to no suggestions."""
     given = not pipeline.entities
     shown = [replace(note, relations=()) if given else note.bare() for note in wanted]
@@ -44,41 +90,3 @@ def label_counts(notes: Sequence[Document], pipeline: Pipeline) -> dict[Layer, d
     if pipeline.relations:
         counts["relations"] = {label: relations[label] for label in schema.relation_labels}
     return counts
-
-
-def write_rounds(steps: Iterable[Step], path: str | PathLike[str]) -> None:
-    """Write a CSV file with a row for each step that is a round."""
-    write_rows([_row(step, step.round) for step in steps if step.round], path)
-
-
-def _row(step: Step, done: Round) -> dict[str, object]:
-    row: dict[str, object] = {
-        "model": step.model,
-        "strategy": step.strategy,
-        "seed": step.seed,
-        "round": step.step,
-        "notes": done.notes,
-        "words": done.words,
-        **{layer: sum(counts.values()) for layer, counts in done.counts.items()},
-        "corrections": sum(done.corrections),
-        **done.corrections._asdict(),
-        "estimated_expert_seconds": done.expert_seconds,
-        "estimated_unaided_seconds": done.unaided_seconds,
-        "training_seconds": done.training_seconds,
-        "scored_on": done.scored_on,
-        "levelled_off": None if done.levelled_off is None else int(done.levelled_off),
-    }
-    for layer, scores in done.scores.items():
-        prefix = _PREFIXES[layer]
-        row[f"{prefix}_precision"] = scores.micro.precision
-        row[f"{prefix}_recall"] = scores.micro.recall
-        row[f"{prefix}_f1"] = scores.micro.f1
-        row[f"{prefix}_macro_f1"] = scores.macro.f1
-        row[f"{prefix}_weighted_f1"] = scores.weighted.f1
-    # A label never begins a cell, so no spreadsheet takes one for a formula.
-    for layer, counts in done.counts.items():
-        row |= {f"{layer}:{label}": count for label, count in counts.items()}
-    for layer, scores in done.scores.items():
-        f1s = dict.fromkeys(done.counts[layer]) | {k: s.f1 for k, s in scores.labels.items()}
-        row |= {f"{_PREFIXES[layer]}_f1:{label}": f1 for label, f1 in f1s.items()}
-    return row

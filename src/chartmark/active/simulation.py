@@ -9,25 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from chartmark.active.checkpoints import STOP_WORDS, Trail, label_name
+from chartmark.active.checkpoints import Trail
 from chartmark.active.examples import Task, all_examples, unanswered
 from chartmark.active.experiment import Experiment
 from chartmark.active.journal import Entry
 from chartmark.active.learner import Learner
 from chartmark.active.oracle import Oracle
-from chartmark.active.rounds import corrections_to, label_counts, wanted_from
-from chartmark.active.steps import (
-    PASSIVE,
-    Layer,
-    LayerScores,
-    Round,
-    Step,
-    main_layer,
-    score_columns,
-)
-from chartmark.active.stopping import levelled_off, outlook
+from chartmark.active.rounds import correct, round_of
+from chartmark.active.scorer import Scorer, learned_scores
+from chartmark.active.steps import PASSIVE, Step, score_columns
+from chartmark.active.stop_watch import StopWatch, draw_stop_set
 from chartmark.core import ChartmarkError, Document, LossReport, Schema
-from chartmark.metrics import Evaluation, Scores, evaluate
 from chartmark.metrics.scores import total
 from chartmark.models import Pipeline, teaches
 from chartmark.text import Corpus, covering_distance, relation_distances
@@ -52,10 +44,9 @@ class Simulation:
         validation: Sequence[Document] = (),
     ) -> None:
         self.experiment, self.schema, self.loss = experiment, schema, LossReport()
-        self.given = experiment.task == "relations"
-        if not (schema.entities if experiment.task == "entities" else schema.relations):
-            lacking = "entities" if experiment.task == "entities" else "relations"
-            raise ChartmarkError(f"The training notes have no {lacking} to learn.")
+        self.given, self._layer = experiment.given, experiment.layers[-1]
+        if not self._labels:
+            raise ChartmarkError(f"The training notes have no {self._layer} to learn.")
         paired = experiment.asked_by == "pair"
         # A synthetic note would give away the labels of a note that has not been asked about yet.
         pool = [d for d in self._real(train) if teaches(d)]
@@ -65,20 +56,18 @@ class Simulation:
         )
         if not gold:
             raise ChartmarkError("No training note is fully annotated, so none can answer.")
-        self.tests = [self._real(notes) for notes in (test, *further)]
-        if not any(d.annotated for d in self.tests[0]):
+        self.tests = [Scorer(self._real(notes), experiment) for notes in (test, *further)]
+        if not any(d.annotated for d in self.tests[0].gold):
             raise ChartmarkError("No test note is annotated, so there is nothing to score against.")
-        for number, notes in enumerate(self.tests[1:], 2):
-            if not self._scorable(notes):
+        for number, source in enumerate(self.tests[1:], 2):
+            if not self._scorable(source.gold):
                 raise ChartmarkError(
                     f"Test source {number} has nothing to score against: no confirmed note in it "
                     f"has any of the labels to learn ({', '.join(self._labels)})."
                 )
         checked = [d for d in self._real(validation) if d.reviewed or d.judgements]
-        self.validation = checked if self._scorable(checked) else []
+        self.validation = Scorer(checked, experiment) if self._scorable(checked) else None
         self._use(Corpus(gold, experiment.language))
-        self._inputs = [self._input(notes) for notes in self.tests]
-        self._validation_input = self._input(self.validation) if self.validation else None
         for model in experiment.models:
             self.loss.counts.update(self.pipeline(model, 0).omissions)
 
@@ -86,7 +75,7 @@ class Simulation:
         self.gold, self._distance = gold, covering_distance(relation_distances(gold))
         # Every run starts from this, and shares the features that are cached on it.
         self._blank = gold.with_documents(Oracle(gold.documents, self.given).known.values())
-        self._stop_set: Corpus | None = None
+        self._stop_set = draw_stop_set(gold.documents, self.experiment)
 
     def _real(self, notes: Sequence[Document]) -> list[Document]:
         real = [note for note in notes if not note.synthetic]
@@ -95,18 +84,12 @@ class Simulation:
 
     @property
     def _labels(self) -> Sequence[str]:
-        linked = self.experiment.task != "entities"
+        linked = self._layer == "relations"
         return self.schema.relation_labels if linked else self.schema.entity_labels
 
     def _scorable(self, notes: Sequence[Document]) -> bool:
-        linked, labels = self.experiment.task != "entities", set(self._labels)
-        checked = (note for note in notes if note.reviewed or note.judgements)
-        return any(
-            a.label in labels for d in checked for a in (d.relations if linked else d.entities)
-        )
-
-    def _input(self, notes: Sequence[Document]) -> Corpus:
-        return Corpus(notes if self.given else (d.bare() for d in notes), self.experiment.language)
+        checked, labels = (d for d in notes if d.reviewed or d.judgements), set(self._labels)
+        return any(a.label in labels for note in checked for a in getattr(note, self._layer))
 
     @property
     def steps_per_run(self) -> int:
@@ -116,7 +99,8 @@ class Simulation:
         """The same experiment with one relation label, on the pairs that allow it."""
         others = [label for label in self.schema.relation_labels if label != relation]
         own, schema = copy.copy(self), self.schema.without((), others, ())
-        own.schema, own.tests = schema, [list(map(schema.restrict, notes)) for notes in self.tests]
+        own.schema, own.tests = schema, [source.restricted(schema) for source in self.tests]
+        own.validation = self.validation and self.validation.restricted(schema)
         own._use(self.gold.with_documents(map(schema.restrict, self.gold.documents)))
         return own
 
@@ -146,15 +130,15 @@ class Simulation:
         pipeline = self.pipeline(model, seed)
         spent, answerable = np.zeros(4, np.int64), self._answerable(pipeline)
         learner, oracle, pool = self._learner(pipeline, answerable)
-        rounds = ((entry.step.round, entry.step.layer) for entry in earlier)
-        f1s = [done.scores[layer].micro.f1 for done, layer in rounds if done]
         for entry in earlier:
             learner.teach(oracle.answer(tasks := oracle.tasks(entry.picks)))
             learner.rng.bit_generator.state = entry.luck or {}
             spent += self._effort(tasks)
         if earlier:
             learner.fit()
-        trail, learned = trail or Trail(), earlier[-1].step.learned if earlier else {}
+        steps = [entry.step for entry in earlier]
+        learned = steps[-1].learned if steps else {}
+        watch = StopWatch(self._stop_set, int(pool[1]), trail or Trail(), learned)
         for step in range(len(earlier) + 1, self.steps_per_run + 1):
             count = max(1, round(step * self.experiment.step * pool[0]) - spent[0])
             count = min(count, self.experiment.most or count)
@@ -165,65 +149,25 @@ class Simulation:
             seconds = time.perf_counter() - started
             if not tasks:
                 return
-            answers, effort = oracle.answer(tasks), self._effort(tasks)
-            wanted = wanted_from(answers, pipeline) if learner.unit == "note" else []
-            corrections = corrections_to(wanted, pipeline, fitted=step > 1)
+            answers = oracle.answer(tasks)
+            work = correct(answers, pipeline, fitted=step > 1) if learner.unit == "note" else None
             started = time.perf_counter()
             learner.teach(answers)
             learner.fit()
             training = time.perf_counter() - started
-            spent += effort
+            spent += self._effort(tasks)
             done = self._step(model, name, step, pipeline, spent, pool, seconds + training)
-            due = trail.due(done.words) and done.words > 0
-            validated = self._validated(pipeline) if due or wanted else None
+            due, validated = watch.due(done.words), None
+            if self.validation and (due or work):
+                validated = self.validation.evaluate(pipeline)
             if due:
-                learned = self._learned(trail, pipeline, oracle, done.words, pool, validated)
-            done = replace(done, learned=learned)
-            if wanted:
-                words, scores = (
-                    int(effort[1]),
-                    self._scores(validated) if validated else done.tests[0],
-                )
-                unaided = corrections_to(wanted, pipeline, fitted=False)
-                f1s.append(scores[done.layer].micro.f1)
-                level = levelled_off(f1s, self.experiment.min_gain)
-                record = Round(
-                    notes=len(wanted),
-                    words=words,
-                    counts=label_counts(wanted, pipeline),
-                    corrections=corrections,
-                    expert_seconds=self.experiment.expert_seconds(words, sum(corrections)),
-                    unaided_seconds=self.experiment.expert_seconds(words, sum(unaided)),
-                    training_seconds=training,
-                    scored_on="validation" if self.validation else "test",
-                    scores=scores,
-                    levelled_off=level if self.validation else None,
-                )
+                watch.look(pipeline, oracle.known, done.words, validated)
+            if work:
+                record = round_of(done, steps, work, training, validated, self.experiment)
                 done = replace(done, round=record)
+            steps.append(replace(done, learned=watch.learned))
             picks = [(t.document, t.start, t.end, t.keys) for t in tasks]
-            yield Entry(done, picks, dict(learner.rng.bit_generator.state), trail)
-
-    def _learned(
-        self,
-        trail: Trail,
-        pipeline: Pipeline,
-        oracle: Oracle,
-        words: int,
-        pool: Ints,
-        validated: Evaluation | None,
-    ) -> dict[str, bool]:
-        """What the workbench's rule to stop would say now. It sees no test note."""
-        if self._stop_set is None:
-            notes = self.gold.documents
-            drawn = [notes[n] for n in np.random.default_rng(0).permutation(len(notes))]
-            sizes = np.cumsum([len(note.text.split()) for note in drawn])
-            self._stop_set = self._input(drawn[: np.searchsorted(sizes, STOP_WORDS) + 1])
-        predicted = pipeline.annotate(self._stop_set, self.given)
-        trail.add(words, predicted, [oracle.known[note.id] for note in predicted], validated)
-        counts = label_counts(list(oracle.known.values()), pipeline).items()
-        examples = {str(layer): own for layer, own in counts if getattr(pipeline, layer)}
-        found = outlook(trail.points, examples, int(pool[1]), self.experiment.min_gain)
-        return {label_name(s.layer, s.label): s.state == "learned" for s in found.signals}
+            yield Entry(steps[-1], picks, dict(learner.rng.bit_generator.state), watch.trail)
 
     def pipeline(self, model: str, seed: int) -> Pipeline:
         recipe = self.experiment.recipe(model)
@@ -257,20 +201,6 @@ class Simulation:
         words = self.gold.tokens.count_words(firsts, lasts)
         return np.array([len(tasks), words.sum(), (lasts - firsts).sum(), (ends - starts).sum()])
 
-    def _evaluate(self, pipeline: Pipeline, gold: Sequence[Document], inputs: Corpus) -> Evaluation:
-        return evaluate(gold, pipeline.annotate(inputs, self.given))
-
-    def _scores(self, found: Evaluation) -> LayerScores:
-        scores: dict[Layer, Scores] = {} if self.given else {"entities": found.entities}
-        if self.experiment.task != "entities":
-            scores["relations"] = found.relations
-        return scores
-
-    def _validated(self, pipeline: Pipeline) -> Evaluation | None:
-        if (inputs := self._validation_input) is None:
-            return None
-        return self._evaluate(pipeline, self.validation, inputs)
-
     def _step(
         self,
         model: str,
@@ -281,10 +211,8 @@ class Simulation:
         pool: Ints,
         seconds: float,
     ) -> Step:
-        sources = zip(self.tests, self._inputs, strict=True)
-        found = [self._evaluate(pipeline, gold, inputs) for gold, inputs in sources]
-        tests = tuple(map(self._scores, found))
-        layer = main_layer(tests[0])
+        found, layer = [source.evaluate(pipeline) for source in self.tests], self._layer
+        tests = tuple(learned_scores(one, self.experiment) for one in found)
         counts = (total(c for n in e.notes for c in getattr(n, layer).values()) for e in found)
         scores: dict[str, Any] = score_columns(tests[0])
         share, _, tar, car = (spent / pool).tolist()

@@ -1,14 +1,12 @@
 """The record of a simulation: one row for each step of each run."""
 
-import csv
 from bisect import insort
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from operator import attrgetter
-from os import PathLike
-from pathlib import Path
 from typing import Final, Literal
 
+from chartmark.active.checkpoints import label_of
 from chartmark.active.corrections import Corrections
 from chartmark.metrics import Counts, RelationScores, Scores
 
@@ -86,7 +84,7 @@ class Step:
     @property
     def stop(self) -> bool | None:
         """Whether the workbench would now say that more annotation will not pay."""
-        layers = [done for key, done in self.learned.items() if not key.partition(":")[2]]
+        layers = [done for key, done in self.learned.items() if not label_of(key)]
         return all(layers) if layers else None
 
 
@@ -98,13 +96,9 @@ def by_run(steps: Iterable[Step]) -> dict[str, dict[int, list[Step]]]:
     return found
 
 
-def main_layer(scores: LayerScores) -> Layer:
-    return "relations" if "relations" in scores else "entities"
-
-
 def score_columns(scores: LayerScores) -> dict[str, float | None]:
     """The fields of a step that are scores."""
-    main, entities = scores[main_layer(scores)], scores.get("entities")
+    main, entities = scores.get("relations") or scores["entities"], scores.get("entities")
     linked = main if isinstance(main, RelationScores) else None
     return {
         "precision": main.micro.precision,
@@ -116,35 +110,3 @@ def score_columns(scores: LayerScores) -> dict[str, float | None]:
         "macro_f1": main.macro.f1,
         "weighted_f1": main.weighted.f1,
     }
-
-
-def write_steps(steps: Iterable[Step], path: str | PathLike[str]) -> None:
-    """Write a CSV file with a column for each figure. A score that does not apply is left empty.
-
-    The scores on later test sources follow, as `test2_f1` and so on, then each label's F1.
-    """
-    hidden = ("relation", "counts", "tests", "round", "learned")
-    names = [column.name for column in fields(Step) if column.name not in hidden]
-    rows = [
-        {name: getattr(step, name) for name in names}
-        | {"stop": None if step.stop is None else int(step.stop)}
-        | {
-            f"test{number}_{name}": value
-            for number, scores in enumerate(step.tests[1:], 2)
-            for name, value in score_columns(scores).items()
-        }
-        # A label never begins a cell, so no spreadsheet takes one for a formula.
-        | {f"f1:{x}": s.f1 for t in step.tests[:1] for x, s in t[step.layer].labels.items()}
-        | {f"learned:{key}": int(x) for key, x in step.learned.items() if key.partition(":")[2]}
-        | ({"pool": f"relation {step.relation}"} if step.relation else {})
-        for step in steps
-    ]
-    write_rows(rows, path)
-
-
-def write_rows(rows: Sequence[Mapping[str, object]], path: str | PathLike[str]) -> None:
-    with Path(path).open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
-        writer.writeheader()
-        for row in rows:
-            writer.writerow({k: round(x, 6) if isinstance(x, float) else x for k, x in row.items()})

@@ -64,7 +64,9 @@ class Summary:
     share: float
     tar: float
     car: float
-    stops: Sequence[Step] = ()
+    last: Sequence[Step]
+    """Each seed's last step."""
+    stops: Sequence[Step]
     """The step at which the rule to stop first fired, for each seed where it did."""
 
 
@@ -116,6 +118,7 @@ def _summary(
         share=fmean(step.share for step in last),
         tar=fmean(step.tar for step in last),
         car=fmean(step.car for step in last),
+        last=last,
         stops=[first for run in runs if (first := next((s for s in run if s.stop), None))],
     )
 

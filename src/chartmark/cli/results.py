@@ -28,10 +28,12 @@ def show_trials(trials: Sequence["Trial"]) -> None:
 
 def show_simulation(steps: Sequence["Step"], sources: Sequence[str]) -> None:
     from chartmark.active.report.tables import source_scores
+    from chartmark.active.steps import PASSIVE
     from chartmark.active.summary import summarise
 
+    needs = f"{steps[0].unit.capitalize()}s to 95%", "Words to 95%"
     show_table(
-        ("Strategy", "Model", "Last F1", "Full F1", "Examples to 95%", "Words to 95%", "Step"),
+        ("Strategy", "Model", "Last F1", "Full F1", *needs, "Step time"),
         [
             (
                 row.strategy,
@@ -44,6 +46,8 @@ def show_simulation(steps: Sequence["Step"], sources: Sequence[str]) -> None:
             for row in summarise(steps)
         ],
     )
+    if any(step.strategy == PASSIVE for step in steps):
+        typer.echo("Full F1 is with all of the labels, and 95% means 95% of that score.\n")
     rows = []
     for model in dict.fromkeys(step.model for step in steps) if sources[1:] else ():
         scores = source_scores(step for step in steps if step.model == model)

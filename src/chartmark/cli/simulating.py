@@ -29,7 +29,12 @@ def study_options(
         list[str] | None, Option("--model", help="Repeat for several. Default: fast.")
     ] = None,
     strategies: Annotated[
-        list[str] | None, Option("--strategy", help="Repeat for several. Default: auto and random.")
+        list[str] | None,
+        Option(
+            "--strategy",
+            help="Repeat for several. Default: auto and random. For your own, begin "
+            "`chartmark --plugin FILE simulate`.",
+        ),
     ] = None,
     unit: Annotated[
         Literal["pair", "passage", "note"] | None,
@@ -58,7 +63,7 @@ def study_options(
     ] = None,
     min_gain: Annotated[
         float | None,
-        Option(help="With --unit note: stop after two rounds that gain less F1. Default: 0.01."),
+        Option(help="Two smaller gains in validation F1 count as levelling off. Default: 0.01."),
     ] = None,
     settings: Set = None,
     schema: SchemaName = None,
@@ -102,6 +107,9 @@ def simulate(
         )
     show_simulation(result.steps, [path.name for path in study.test])
     typer.echo(f"Learning curves: {study.out / 'report.html'}")
+    typer.echo(f"Every step's scores: {study.out / 'steps.csv'}")
+    if study.experiment.per_type:
+        typer.echo(f"Each relation's own steps: {study.out / 'types.csv'}")
     if done := result.steps[-1].round:
         typer.echo(f"Rounds, scored on the {done.scored_on} notes: {study.out / 'rounds.csv'}")
     output.show_loss(result.loss)

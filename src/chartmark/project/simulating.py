@@ -7,11 +7,12 @@ from os import PathLike
 from pathlib import Path
 
 from chartmark.active.composition import Tally, composition
+from chartmark.active.csv_files import write_rounds, write_steps
 from chartmark.active.experiment import Experiment
 from chartmark.active.journal import Journal
 from chartmark.active.report import write_report
-from chartmark.active.rounds import write_rounds
-from chartmark.active.steps import Step, write_steps
+from chartmark.active.report.facts import study_facts
+from chartmark.active.steps import Step
 from chartmark.active.study import Study, overall
 from chartmark.core import (
     ChartmarkError,
@@ -97,7 +98,7 @@ def _write(
         write_report(
             steps,
             stage / "report.html",
-            _facts(train, tests, study),
+            study_facts(train, tests, study),
             sources=tests,
             experiment=experiment,
             composition=classes,
@@ -145,25 +146,3 @@ def _validation_notes(
     kept = [note for note in found if not tested.objection(replace(note, split=None))]
     loss.add("validation note used only as a test note: --test has it too", len(found) - len(kept))
     return kept
-
-
-def _facts(train: str, tests: Sequence[str], study: Study) -> dict[str, str]:
-    experiment, simulation, manifest = study.experiment, study.whole, study.manifest
-    facts = {"Training notes": f"{train} ({len(simulation.gold.documents):,})"}
-    if simulation.validation:
-        facts["Validation notes"] = f"{train} ({len(simulation.validation):,})"
-    for number, (name, notes) in enumerate(zip(tests, simulation.tests, strict=True), 1):
-        facts[f"Test notes {number}" if tests[1:] else "Test notes"] = f"{name} ({len(notes):,})"
-    pipelines = (simulation.pipeline(model, 0) for model in experiment.models)
-    if omissions := [line for pipeline in pipelines for line in pipeline.omissions]:
-        facts["Inputs"] = "; ".join(omissions)
-    setting = ", with a pool and a binary model for each relation" * experiment.per_type
-    return facts | {
-        "Task": f"{experiment.task}, asked by {experiment.asked_by}{setting}",
-        "Schedule": f"{experiment.step:.1%} of the pool a step, up to {experiment.until:.0%}",
-        "Seeds": f"{experiment.seeds}, from {experiment.seed}",
-        "Language": experiment.language,
-        "Options": ", ".join(f"{k}={v}" for k, v in experiment.settings.items()) or "defaults",
-        "Versions": ", ".join(f"{name} {v[:12]}" for name, v in manifest["versions"].items()),
-        "Data (SHA-256)": ", ".join(f"{n} {d['sha256'][:12]}" for n, d in manifest["data"].items()),
-    }

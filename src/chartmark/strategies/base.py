@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from chartmark.core import ChartmarkError
 from chartmark.options import Options
 
 Rows = NDArray[np.int64]
@@ -79,6 +80,25 @@ class Strategy(Protocol):
 
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> Rows:
         """`min(count, len(pool))` distinct examples, the most wanted first."""
+
+
+def picks_of(strategy: Strategy, pool: Pool, count: int, rng: np.random.Generator) -> Rows:
+    """The strategy's rows, checked: a repeated one would silently count as two labels."""
+    rows, wanted = np.asarray(strategy.select(pool, count, rng)), min(count, len(pool))
+    if rows.ndim != 1 or (len(rows) and rows.dtype.kind not in "iu"):
+        fault = "something other than a list of row numbers"
+    elif len(rows) != wanted:
+        fault = f"{len(rows):,} rows"
+    elif len(np.unique(rows)) < wanted:
+        fault = "a row more than once"
+    elif rows.min() < 0 or rows.max() >= len(pool):
+        fault = "a row outside the pool"
+    else:
+        return rows.astype(np.int64)
+    raise ChartmarkError(
+        f"{type(strategy).__name__}.select returned {fault}. It must return {wanted:,} distinct "
+        f"rows from 0 to {len(pool) - 1:,}, as np.argsort(-scores)[:count] does."
+    )
 
 
 def highest(scores: Scores, count: int, rng: np.random.Generator) -> Rows:

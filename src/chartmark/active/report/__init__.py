@@ -14,6 +14,7 @@ from chartmark.active.report.classes import class_rows, class_series
 from chartmark.active.report.headline import headline
 from chartmark.active.report.tables import duration, mean_of, round_tables, source_scores, unlearned
 from chartmark.active.steps import PASSIVE, Step
+from chartmark.active.stopping import FEW
 from chartmark.active.summary import BASELINE, LEVELS, MEASURES, summarise
 
 __all__ = ["headline", "write_report"]
@@ -54,7 +55,7 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.filters |= {"duration": duration, "mean": mean_of, "unlearned": unlearned}
-    environment.globals |= {"baseline": BASELINE, "passive": PASSIVE}
+    environment.globals |= {"baseline": BASELINE, "passive": PASSIVE, "few": FEW}
     page = environment.get_template("report.html").render(
         panels=panels,
         sources=sources,

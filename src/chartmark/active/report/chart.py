@@ -39,6 +39,7 @@ _LOOK: Final[dict[Any, Any]] = {
     "grid.color": "#e8e8e8",
     "font.size": 11,
 }
+_STAR: Final[dict[str, Any]] = {"marker": "*", "ms": 16, "mec": "black", "ls": "", "zorder": 5}
 _ACROSS: Final = 4
 
 
@@ -80,6 +81,8 @@ def draw_series(charts: Mapping[str, Series], styles: Mapping[str, Style]) -> st
                 axes.plot(*zip(*points, strict=True), label=name, **cast(Any, look))
         axes.set_title(title if len(title) <= 30 else f"{title[:29]}…", size=10)
         axes.set_xlim(left=0)
+        if not any(value for points in lines.values() for _, value in points):
+            axes.set_ylim(-0.04, 1)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     figure.supxlabel("Share of the pool labelled", size=10)
@@ -88,7 +91,10 @@ def draw_series(charts: Mapping[str, Series], styles: Mapping[str, Style]) -> st
 
 def _svg(figure: Figure, keyed: Axes) -> str:
     lines, names = keyed.get_legend_handles_labels()
-    columns = len(names) if len(names) <= 6 else 5
+    columns = len(names) if len(names) <= 6 else 4
+    # A legend is filled column by column, but read row by row.
+    order = sorted(range(len(names)), key=lambda place: place % columns)
+    lines, names = [lines[n] for n in order], [names[n] for n in order]
     figure.legend(lines, names, loc="outside upper center", ncols=columns, frameon=False)
     svg = StringIO()
     figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
@@ -111,16 +117,14 @@ def _draw(
             markevery=max(1, len(curve.cost) // 10),
             label=row.strategy,
         )
-    stops = [
-        (getattr(s, measure), s.f1, styles[row.strategy][0]) for row in rows for s in row.stops
-    ]
-    if stops:
-        costs, f1s, colours = zip(*stops, strict=True)
-        axes.scatter(costs, f1s, 170, colours, marker="*", edgecolors="white", lw=0.6, zorder=5)
-        axes.scatter([], [], 120, "black", marker="*", label="would stop")
+    for row in rows:
+        for stop in row.stops:
+            axes.plot(getattr(stop, measure), stop.f1, mfc=styles[row.strategy][0], **_STAR)
     if (full := rows[0].passive_f1) is not None:
         axes.axhline(full, color="black", linestyle="--", linewidth=1.2, label="all labels")
         axes.axhline(0.95 * full, color="black", linestyle=":", linewidth=0.9, label="95% of that")
+    if any(row.stops for row in rows):
+        axes.plot([], [], mfc="white", label="a seed would stop", **_STAR)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -1,6 +1,7 @@
 """Scores class by class: along the curves, and at the last step."""
 
 from collections.abc import Mapping, Sequence
+from math import isclose
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ class ClassRow(NamedTuple):
     is_average: bool
     passive: float | None
     cells: Mapping[str, Cell]
-    best: str
+    best: Sequence[str]
+    """The strategies with the highest mean, or none if all are level."""
 
 
 def f1s(step: Step) -> dict[tuple[str, bool], float]:
@@ -40,7 +42,9 @@ def class_rows(steps: Sequence[Step]) -> list[ClassRow]:
     for key in f1s(steps[-1]):
         each = {name: [seed[key] for seed in seeds] for name, seeds in last.items()}
         cells = {n: Cell(fmean(x), stdev(x) if len(x) > 1 else None) for n, x in each.items()}
-        rows.append(ClassRow(*key, passive.get(key), cells, max(cells, key=lambda n: cells[n][0])))
+        top = max(cell.mean for cell in cells.values())
+        best = [name for name, cell in cells.items() if isclose(cell.mean, top)]
+        rows.append(ClassRow(*key, passive.get(key), cells, best if len(best) < len(cells) else []))
     return rows
 
 

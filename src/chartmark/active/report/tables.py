@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Final
 
+from chartmark.active.checkpoints import label_of
 from chartmark.active.corrections import Corrections
 from chartmark.active.steps import Layer, LayerScores, Round, Step, by_run
 
@@ -96,7 +97,7 @@ def mean_of(steps: Iterable[Step], figure: str) -> float:
 def unlearned(steps: Iterable[Step]) -> list[str]:
     """The labels that the rule to stop did not call learned at one of these steps."""
     keys = (key for step in steps for key, learned in step.learned.items() if not learned)
-    return sorted({key.partition(":")[2] for key in keys} - {""})
+    return sorted({label_of(key) for key in keys} - {""})
 
 
 def duration(seconds: float) -> str:
