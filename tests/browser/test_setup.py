@@ -186,3 +186,14 @@ def test_a_researcher_changes_the_strategy(serve, page, tmp_path):
     page.get_by_label("Strategy").select_option("batch-lc")
     expect(page.locator("#strategy-saved")).to_have_text("Saved")
     assert server.call("GET", "/project")["strategy"] == "batch-lc"
+
+
+def test_negation_and_the_like_are_one_click_for_the_main_labels(server, page):
+    field(page, "Main label: Drug").check()
+    button(page, "Add negation and the like").click()
+    save(page)
+    attributes = server.call("GET", "/project")["labels"]["attributes"]
+    assert [(kind["name"], kind["labels"]) for kind in attributes] == [
+        (name, ["Drug"]) for name in ("negated", "hypothetical", "historical", "other_person")
+    ]
+    expect(button(page, "Add negation and the like")).to_have_count(0)

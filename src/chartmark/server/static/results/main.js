@@ -7,7 +7,7 @@ import { attempt, lossReport, notice } from "../shared/feedback.js";
 import { count, number, when } from "../shared/words.js";
 import { startFinal } from "./final.js";
 import { timeLeft } from "./final-words.js";
-import { showRows } from "./rows.js";
+import { showRows, startRows } from "./rows.js";
 
 const place = byId("run");
 
@@ -53,5 +53,5 @@ byId("make").addEventListener("submit", (event) => {
   });
 });
 byId("stop").addEventListener("click", () => attempt(place, () => api("DELETE", "/results").then(follow)));
-attempt(place, follow);
+attempt(place, () => startRows().then(follow));
 startFinal();

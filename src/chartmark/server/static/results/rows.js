@@ -3,10 +3,12 @@
 import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
+import { completeSchema } from "../shared/labels.js";
 import { count } from "../shared/words.js";
 
 const place = byId("rows-result");
 const QUIET = [null, "no", "none", "not assessed"];
+let deniable = true;
 
 const small = (text) => text && h("div", { class: "muted small" }, text);
 const noteLink = (row, text) => h("a", { href: `/annotate?${new URLSearchParams({ note: row.note })}` }, text);
@@ -40,7 +42,7 @@ function correction(row) {
 
 function line(row) {
   const concept = [row.concept, row.group].filter((x) => x && x.toLowerCase() !== row.text.toLowerCase());
-  const doubted = row.assertion && row.assertion !== "affirmed";
+  const doubted = deniable && row.assertion && row.assertion !== "affirmed";
   const cells = [
     [row.note, small(row.patient), small(row.date)],
     [h("strong", {}, row.text), small([row.label, ...concept].join(" · ")), doubted && h("span", { class: "tag caution" }, row.assertion)],
@@ -53,6 +55,12 @@ function line(row) {
 }
 
 let asked = 0;
+
+/** With no attributes every row is "not assessed", which is said once and not on each. */
+export async function startRows() {
+  deniable = completeSchema((await api("GET", "/project")).labels).attributes.length > 0;
+  byId("undenied").hidden = deniable;
+}
 
 export async function showRows(offset = 0) {
   const turn = ++asked;

@@ -135,6 +135,13 @@ export function applyTemplate(draft, record, replacing) {
   }
 }
 
+/** Give the template's yes-or-no attributes to the main labels, or to all if none is main. */
+export function addDenials(draft, record) {
+  const labels = inUse(draft.entities).filter((entity) => entity.head).map((entity) => entity.name);
+  const flags = completeSchema(record).attributes.filter((attribute) => !attribute.values.length);
+  applyTemplate(draft, { entities: [], attributes: flags.map((flag) => ({ ...flag, labels })) }, false);
+}
+
 const active = (draft, layer) => inUse(draft[layer]).filter((item) => !dormant(draft, item));
 
 /** The body of `PUT /api/schema`. */

@@ -43,6 +43,13 @@ export const editor = {
     editor.redraw(`name-${drafts.add(editor.draft, layer).id}`);
   },
 
+  addDenials: () =>
+    attempt(byId("trouble"), async () => {
+      const { medication } = await api("GET", "/templates");
+      drafts.addDenials(editor.draft, medication);
+      editor.redraw("add-attributes");
+    }),
+
   restore(item) {
     drafts.restore(editor.draft, item);
     editor.redraw(`name-${item.id}`);

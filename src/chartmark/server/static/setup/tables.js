@@ -7,7 +7,7 @@ import { labelsInWords, pairsInWords, pickLabels, pickPairs } from "./pickers.js
 import { mergeTargets, used } from "./questions.js";
 
 const HEADINGS = {
-  entities: ["Entity labels", "The things you mark in the text. Tick “Main” for one that others describe, as a dose describes a drug."],
+  entities: ["Entity labels", "The things you mark in the text. Tick “Main” for each that should have its own rows in the results: a drug and a symptom, but not a dose."],
   relations: ["Relations", "Links between two entities, such as a dose and its drug. Tick “Two-way” where direction means nothing. Optional."],
   attributes: ["Attributes", "Facts about one entity, such as “negated”. Optional."],
 };
@@ -106,6 +106,11 @@ function retiredList(layer, editor) {
   return retired.length > 0 && [h("span", { class: "muted" }, "Retired:"), retired.map(button)];
 }
 
+function denialOffer(editor) {
+  const offer = h("button", { id: "add-denials", onclick: editor.addDenials }, "Add negation and the like");
+  return [offer, h("span", { class: "muted small" }, "Without them, “no fever” counts as a mention of fever.")];
+}
+
 export function table(layer, editor) {
   const { draft } = editor;
   const items = inUse(draft[layer]).filter((item) => !dormant(draft, item));
@@ -117,6 +122,12 @@ export function table(layer, editor) {
     h("h3", {}, HEADINGS[layer][0]),
     h("p", { class: "muted small" }, HEADINGS[layer][1]),
     items.length > 0 && h("table", { class: layer }, h("thead", {}, head), h("tbody", {}, items.map((item) => row(layer, item, editor)))),
-    h("div", { class: "row" }, h("button", { id: `add-${layer}`, onclick: () => editor.add(layer) }, `Add ${NOUNS[layer]}`), retiredList(layer, editor)),
+    h(
+      "div",
+      { class: "row" },
+      h("button", { id: `add-${layer}`, onclick: () => editor.add(layer) }, `Add ${NOUNS[layer]}`),
+      layer === "attributes" && !items.length && denialOffer(editor),
+      retiredList(layer, editor),
+    ),
   );
 }
