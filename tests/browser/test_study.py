@@ -3,6 +3,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 import chartmark
+from chartmark.project.users import local_user
 from tests.browser.annotating import Screen
 from tests.models.notes import note, notes, renamed
 from tests.project.projects import answer, bare, make, stored
@@ -20,6 +21,7 @@ def sign_in(page, name):
 def test_from_working_alone_to_a_team(serve, page, tmp_path):
     server = serve(make(tmp_path, bare(notes(3))))
     page.goto(f"{server.origin}/team?token={server.token}")
+    expect(page.locator("#name")).to_have_value(local_user())
     for name in ("lead", "<i>bob"):
         page.locator("#name").fill(name)
         page.locator("#add #password").fill(PASSWORD)
@@ -29,6 +31,8 @@ def test_from_working_alone_to_a_team(serve, page, tmp_path):
             sign_in(page, name)
             page.wait_for_url(f"{server.origin}/team")
     expect(page.locator("#accounts")).to_contain_text("<i>bob")
+    expect(page.locator("#address")).to_have_text(server.origin)
+    expect(page.locator("#only-here")).to_be_visible()
     page.get_by_role("button", name="Sign out").click()
     page.wait_for_url("**/login")
     page.goto(f"{server.origin}/login?next=//other.example/")
@@ -63,6 +67,48 @@ def test_a_reviewer_settles_side_by_side(serve, page, tmp_path):
     assert (settled.entities, settled.relations) == (ONE.entities, ONE.relations)
 
 
+def test_a_link_goes_with_its_dropped_entity_unasked(serve, page, tmp_path):
+    project = make(tmp_path, [ONE.bare()])
+    enrol(project, ann="reviewer", bob="annotator")
+    undosed = ONE.map_entities(lambda e: None if e.label == "Dose" else e)
+    for name, version in (("ann", undosed), ("bob", ONE)):
+        with chartmark.Workbench(project, name) as bench:
+            bench.save((sheet := bench.next_task()).task, answer(sheet, version))
+    page.goto(f"{serve(project).origin}/review")
+    sign_in(page, "ann")
+    dose, link = (page.locator(".point").nth(place) for place in (0, 1))
+    page.get_by_role("button", name="All as bob").click()
+    expect(link).to_be_visible()
+    dose.get_by_text("Not marked").click()
+    expect(link).to_be_hidden()
+    page.get_by_role("button", name="Settle").click()
+    expect(page.locator("#settled")).to_be_in_viewport()
+    settled = stored(project)["note"]
+    assert (settled.entities, settled.relations) == (undosed.entities, ())
+
+
+def test_too_few_test_notes_lead_on_to_more(serve, page, tmp_path):
+    test = renamed(notes(7, seed=1), "t", split="test")
+    unread = bare(renamed(notes(1, seed=2), "v"), split="validation")
+    server = serve(make(tmp_path, [*notes(12), test[0], *bare(test[1:], split="test"), *unread]))
+    server.wait_for(lambda: server.call("GET", "/training")["model"])
+    page.goto(f"{server.origin}/scores?token={server.token}")
+    scores = page.locator("#scores")
+    expect(scores).to_contain_text("You have finished 1 test note.")
+    expect(page.get_by_role("link", name="Annotate a validation note")).to_be_visible()
+    page.get_by_role("button", name="Score now").click()
+    expect(scores).to_contain_text("Too few to tell: Dose, Drug and Sign.")
+    expect(scores.locator("table")).to_have_count(1)
+    page.get_by_label("Rows with too few to tell").check()
+    expect(scores).to_contain_text("Specificity")
+
+    page.set_viewport_size({"width": 1024, "height": 768})
+    scores.get_by_role("link", name="Annotate more").click()
+    expect(page.locator("#reason")).to_contain_text("A test note")
+    expect(page.locator("#source a")).to_have_count(0)
+    expect(page.get_by_role("link", name="Set up")).to_be_in_viewport(ratio=1)
+
+
 def test_scores_errors_a_sample_and_the_record(serve, page, tmp_path):
     held = [
         replace(d, patient=d.id, meta={"site": "AB"[n % 2]})
@@ -85,6 +131,7 @@ def test_scores_errors_a_sample_and_the_record(serve, page, tmp_path):
     page.goto(f"{server.origin}/scores")
     expect(page.locator("#errors")).to_contain_text("<b>Took</b> warfarin")
     expect(page.locator("#scores")).to_contain_text("Does the patient have it?")
+    page.get_by_label("Rows with too few to tell").check()
     page.locator("#margin").select_option("0.02")
     expect(page.locator("#scores tr", has_text="causes")).to_contain_text("about ")
     page.locator("#by").select_option("site")
@@ -105,12 +152,15 @@ def test_scores_errors_a_sample_and_the_record(serve, page, tmp_path):
     screen.press("Enter")
     assert screen.task != first
 
+    screen.saved()
     page.goto(f"{server.origin}/record")
     page.locator("#action").select_option("look at test errors")
     expect(page.locator("#events tr")).to_have_count(1)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the report").click()
-    assert "errors were opened 1 time" in download.value.path().read_text(encoding="utf-8")
+    report = download.value.path().read_text(encoding="utf-8")
+    assert "errors were opened 1 time" in report
+    assert "min of active time" in report
     page.get_by_label("Its id").fill("t0")
     page.get_by_role("button", name="Erase…").click()
     page.get_by_role("button", name="Erase for good").click()

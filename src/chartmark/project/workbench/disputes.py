@@ -21,6 +21,8 @@ class Point(Message):
     layer: Literal["entities", "relations"]
     first: Reading
     second: Reading
+    needs: list[int]
+    """The points that decide a link's entities. If one leaves none, choose `neither` here."""
 
 
 class Marked(Message):
@@ -73,11 +75,14 @@ def read_dispute(db: Connection, number: int) -> Dispute:
         text=note.text[low:high],
         first=first,
         second=second,
-        points=[_point(note, *difference) for difference in both.differences],
+        points=[
+            _point(note, needs, *difference)
+            for needs, difference in zip(both.needs, both.differences, strict=True)
+        ],
     )
 
 
-def _point(note: Document, *sides: Sequence[Entity | Relation]) -> Point:
+def _point(note: Document, needs: list[int], *sides: Sequence[Entity | Relation]) -> Point:
     spans = [
         [span for item in side for end in _ends(item) for span in end.fragments] for side in sides
     ]
@@ -89,7 +94,9 @@ def _point(note: Document, *sides: Sequence[Entity | Relation]) -> Point:
         for side, own in zip(sides, spans, strict=True)
     )
     linked = isinstance([*sides[0], *sides[1]][0], Relation)
-    return Point(layer="relations" if linked else "entities", first=first, second=second)
+    return Point(
+        layer="relations" if linked else "entities", first=first, second=second, needs=needs
+    )
 
 
 def _ends(item: Entity | Relation) -> tuple[Entity, ...]:

@@ -72,6 +72,15 @@ class Comparison:
             self._places[at] if isinstance(at, int) else self._pairs[at] for at in self._disputed
         ]
 
+    @property
+    def needs(self) -> list[list[int]]:
+        """For each difference, the positions of those that decide an entity at one of its ends."""
+        position = {at: n for n, at in enumerate(self._disputed)}
+        return [
+            [] if isinstance(at, int) else [position[end] for end in at if end in position]
+            for at in self._disputed
+        ]
+
     def merged(self, choices: Sequence[Choice], schema: Schema) -> Document:
         if len(choices) != len(self._disputed):
             raise ChartmarkError(f"Choose for each of the {len(self._disputed)} differences.")

@@ -16,7 +16,7 @@ const NOTHING_LEFT = {
   mistake: ["No likely mistakes are left", "Look for more once there is new work."],
   pair: [
     "No pairs to ask about",
-    "This queue asks about entities that are already marked, but whose links have not been checked.",
+    "Confirming a passage settles its links too. Pairs come here when entities are marked but their links are not: after you add a type of link, or import entities alone.",
   ],
 };
 
@@ -37,6 +37,8 @@ export function nothingToDo(project, rules, queue) {
       setUp,
     );
   }
+  if (queue === "pair")
+    return card(...NOTHING_LEFT.pair, link("/annotate?queue=passage", "Go to Passages"));
   const scores = may("reviewer") && ["test", "sample"].includes(queue);
   const onward = scores ? link("/scores", "See the scores") : link("/dashboard", "See the dashboard");
   return card(...NOTHING_LEFT[queue], onward);

@@ -1,6 +1,6 @@
 // What surrounds the note: why it is asked, the labels, the list of links, and a pair's answers.
 
-import { byId, h } from "../shared/dom.js";
+import { byId, draw, h } from "../shared/dom.js";
 import { answer, asksPair, COMMANDS, digitFor, pairChoices } from "./commands.js";
 import { button, labelButton, refill } from "./controls.js";
 import { pairLinks, remove } from "./edits.js";
@@ -21,14 +21,16 @@ export function drawAbout({ editor: { sheet } }) {
   byId("state").textContent = STATES[sheet.state] ?? "";
   byId("state").hidden = !STATES[sheet.state];
   byId("reason").textContent = byId("reason").title = comment || sheet.reason;
-  const whole =
-    sheet.unit === "note"
-      ? h("a", { href: "/search" }, "Pick another note")
-      : h("a", { href: `/annotate?${new URLSearchParams({ note: sheet.note })}` }, "Whole note");
-  byId("source").replaceChildren(
-    [brief(sheet.note, 30), sheet.date, ""].filter((part) => part != null).join(" · "),
-    whole,
-  );
+  const facts = [brief(sheet.note, 30), sheet.date].filter(Boolean).join(" · ");
+  const link = wayOut(sheet);
+  draw("source", facts, link && [" · ", link]);
+}
+
+/** Held-out notes come in a random order, and picking among them would bias the score. */
+function wayOut({ unit, note, split }) {
+  if (unit !== "note")
+    return h("a", { href: `/annotate?${new URLSearchParams({ note })}` }, "Whole note");
+  return !["test", "validation"].includes(split) && h("a", { href: "/search" }, "Pick another note");
 }
 
 let labelled;

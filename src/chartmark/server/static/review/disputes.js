@@ -32,11 +32,26 @@ function point({ layer, first, second }, place) {
   return h("fieldset", { class: "point", "aria-label": `Difference ${place + 1}` }, h("div", { class: "sides" }, reading("first", first), reading("second", second), first.says && second.says && choice("neither", "Neither")));
 }
 
+/** What is chosen for each point. A link whose entity was dropped has no choice left. */
+function choices() {
+  const chosen = dispute.points.map((_, place) => form.querySelector(`[name=point-${place}]:checked`)?.value);
+  const dropped = (place) => chosen[place] && !dispute.points[place][chosen[place]]?.says;
+  return dispute.points.map(({ needs }, place) => (needs.some(dropped) ? null : chosen[place]));
+}
+
+function hideMoot() {
+  const points = form.querySelectorAll(".point");
+  choices().forEach((choice, place) => (points[place].hidden = points[place].disabled = choice === null));
+}
+
 function drawDispute(labels) {
   const colours = new Map(completeSchema(labels).entities.map(({ name, colour }) => [name, colour]));
   const { first, second, text, points, note, split } = dispute;
-  const take = (side) => () => form.querySelectorAll(`[value=${side}]`).forEach((input) => (input.checked = true));
-  const later = () => attempt(result, () => (postponed.add(dispute.double), load()));
+  const take = (side) => () => {
+    for (const input of form.querySelectorAll(`[value=${side}]`)) input.checked = true;
+    hideMoot();
+  };
+  const later = () => attempt(result, () => (postponed.add(dispute.double), load().then(() => scrollTo(0, 0))));
   draw(
     "dispute",
     h("p", { class: "small muted" }, `${note}${split === "train" ? "" : `, a ${split} note`}: ${count(points.length, "difference")}. Choose what is right for each.`),
@@ -71,23 +86,26 @@ async function load() {
       : h("p", { class: "muted" }, idle),
   );
   result.replaceChildren();
+  draw("settled");
   dispute = next && (await api("GET", `/disputes/${next}`));
   if (dispute) drawDispute(project.labels);
   else form.replaceChildren();
 }
 
 export function startDisputes() {
+  form.addEventListener("change", hideMoot);
   onSubmit("dispute", result, async () => {
-    const { double, points, schema_revision, note } = dispute;
-    const choices = points.map((_, place) => form.elements[`point-${place}`].value);
+    const { double, schema_revision, note } = dispute;
     try {
-      await api("PUT", `/disputes/${double}`, { choices, schema_revision });
+      await api("PUT", `/disputes/${double}`, { choices: choices().map((choice) => choice ?? "neither"), schema_revision });
     } catch (error) {
       if (error.status === 409) await load();
+      result.scrollIntoView({ block: "center" });
       throw error;
     }
     await load();
-    result.replaceChildren(notice("good", "Settled. If both were wrong somewhere, ", h("a", { href: `/annotate?${new URLSearchParams({ note })}` }, `correct note ${note}`), "."));
+    scrollTo(0, 0);
+    draw("settled", notice("good", "Settled. If both were wrong somewhere, ", h("a", { href: `/annotate?${new URLSearchParams({ note })}` }, `correct note ${note}`), "."));
   });
   attempt(result, load);
 }

@@ -17,7 +17,7 @@ function entry({ note, kind, gold, predicted }) {
     "li",
     {},
     h("span", {}, h("span", { class: "tag" }, KINDS[kind])),
-    h("div", {}, side("Expert", gold), side("Model", predicted)),
+    h("div", {}, side("Annotated", gold), side("Model", predicted)),
     h("a", { class: "small", href: `/annotate?${new URLSearchParams({ note })}`, title: "Open the note" }, note),
   );
 }
@@ -26,11 +26,13 @@ async function load(offset) {
   const [split, kind, label] = ["split", "kind", "label"].map((name) => byId(`error-${name}`).value || null);
   const turn = ++asked;
   const page = scored[split] ? await api("POST", "/errors", { split, kind, label, offset }) : { total: 0, labels: {}, errors: [] };
+  const next = !scored[split] && split === "validation" && (await api("GET", "/rounds")).next_to_validate;
   if (turn !== asked) return;
   if (!offset) list.replaceChildren();
   list.append(...page.errors.map(entry));
   draw("error-label", h("option", { value: "" }, "any"), Object.entries(page.labels).map(([name, n]) => h("option", { value: name, selected: name === label }, `${name} (${n})`)));
-  draw("error-result", !scored[split] && h("p", { class: "muted" }, `They appear here once ${split} notes have been annotated and scored.`));
+  const onward = next ? [" ", h("a", { href: `/annotate?${new URLSearchParams({ note: next })}` }, "Annotate a validation note"), "."] : [];
+  draw("error-result", !scored[split] && h("p", { class: "muted" }, `They appear here once ${split} notes have been annotated and scored.`, onward));
   byId("error-total").textContent = scored[split] ? count(page.total, "error") : "";
   byId("more-errors").hidden = list.children.length >= page.total;
 }

@@ -8,9 +8,9 @@ import { follower } from "../shared/jobs.js";
 import { count, number } from "../shared/words.js";
 import { showErrors } from "./errors.js";
 import { startSample } from "./sample.js";
-import { accuracyTables, groupTable, noScores, notesNeeded, scoredOn, scoreTable } from "./tables.js";
+import { accuracyTables, groupTable, hasFigure, noScores, notesNeeded, scoredOn, scoreTable, shortfall } from "./tables.js";
 
-let assessment;
+let assessment, held;
 
 const option = (value, text = value) => h("option", { value }, text);
 
@@ -23,24 +23,30 @@ function drawScores() {
   const needed = (score, total = notesNeeded(score, have, margin)) =>
     total == null ? "" : score.interval && total <= have ? h("span", { class: "tag good" }, "enough") : `about ${number(total)}`;
   const needs = !weighted && { title: `Notes for ± ${100 * margin}`, of: needed };
+  const all = byId("all").checked;
+  const overall = !weighted && !group && notesNeeded(scores.entities.micro, have, margin);
+  const tooNarrow = `± ${100 * margin} points needs more than the project’s ${count(held[name].notes, `${name} note`)}. Accept a wider interval, or import more notes.`;
   byId("group-label").hidden = !whole.groups;
   draw(
     "scores",
     scoredOn(assessment, name),
+    name === "test" && !hasFigure(whole) && shortfall(held.test),
+    scoreTable(scores, { all, needs }),
+    hasFigure(scores) && overall > held[name].notes && h("p", { class: "small" }, tooNarrow),
     whole.groups && !group && groupTable(whole, assessment.by),
-    scoreTable(scores, { needs }),
-    accuracyTables(scores),
-    sample && [h("h3", {}, `Rare events: ${count(sample.notes ?? sampled, "note")} sampled by stratum, weighted back`), scoreTable(sample), accuracyTables(sample)],
+    accuracyTables(scores, all),
+    sample && [h("h3", {}, `Rare events: ${count(sample.notes ?? sampled, "note")} sampled by stratum, weighted back`), scoreTable(sample, { all }), accuracyTables(sample, all)],
     h("p", { class: "muted small" }, notices.map((line) => `${line}. `), "“Too few to tell” is under 10 examples, or under 5 patients who have one."),
   );
 }
 
 function show(found, running) {
-  const { test, validation } = found.splits;
+  held = found.splits;
+  const { test, validation } = held;
   byId("score").disabled = running || !(test?.confirmed_words || validation?.confirmed_words);
   byId("more-test").hidden = !test || test.complete === test.notes;
   byId("standing").textContent = test
-    ? `${number(test.complete)} of ${count(test.notes, "test note")} are annotated. They have been scored ${count(found.scorings, "time")}, ` +
+    ? `${number(test.complete)} of ${count(test.notes, "test note")} are annotated for every label. They have been scored ${count(found.scorings, "time")}, ` +
       `and their errors opened ${count(found.looks, "time")}; the study report says so.`
     : "";
   if (!found.assessment) return draw("scores", noScores(test));

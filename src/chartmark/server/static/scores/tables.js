@@ -3,16 +3,30 @@
 import { h } from "../shared/dom.js";
 import { notice } from "../shared/feedback.js";
 import { TOO_FEW, cell, estimate, figures, row } from "../shared/figures.js";
-import { count, number, when } from "../shared/words.js";
+import { count, listed, number, when } from "../shared/words.js";
 
 const LAYERS = { entities: "All entities", attributes: "All attributes", relations: "All relations, end to end" };
 const MODELS = { final: "The final model", live: "The live model", given: "The model that you gave" };
+const FEWEST_PATIENTS = 5;
+
+const moreTest = (words) => h("a", { href: "/annotate?queue=test" }, words);
+
+/** What stands between these test notes and a first figure. */
+export function shortfall(test) {
+  const needs = `A score needs annotated test notes of at least ${FEWEST_PATIENTS} patients, with 10 examples among them. `;
+  if (test.notes < FEWEST_PATIENTS) return notice("small", needs, `This project has only ${count(test.notes, "test note")}: import more notes.`);
+  if (test.complete === test.notes) return notice("small", needs, "Every test note is annotated: import more notes.");
+  return notice("small", needs, `You have finished ${count(test.complete, "test note")}. `, moreTest("Annotate more"), ".");
+}
+
+export const hasFigure = (scores) => Object.keys(LAYERS).some((layer) => scores[layer].micro.interval);
 
 export function noScores(test) {
   if (!test) return h("p", { class: "muted" }, "This project has no test notes, so there is nothing blind to score on.");
-  if (test.confirmed_words) return h("p", { class: "muted" }, "Test notes are confirmed, and can be scored.");
-  const now = h("a", { href: "/annotate?queue=test" }, "Annotate one now");
-  return h("p", { class: "muted" }, "No test note is confirmed yet. The queue offers one now and then. ", now, ".");
+  if (test.complete >= FEWEST_PATIENTS) return h("p", { class: "muted" }, "Test notes are confirmed, and can be scored.");
+  if (test.confirmed_words) return shortfall(test);
+  const first = `No test note is confirmed yet, and a score needs at least ${FEWEST_PATIENTS}. The queue offers one now and then. `;
+  return h("p", { class: "muted" }, first, moreTest("Annotate one now"), ".");
 }
 
 export function scoredOn({ model, time, stale, lenient, splits }, split) {
@@ -32,9 +46,10 @@ export function notesNeeded({ interval, support }, notes, margin) {
   return Number(Math.max(Math.ceil(needed), 5).toPrecision(2));
 }
 
-/** With `needs`, a last column gives what that makes of each score. */
-export function scoreTable(scores, { brief = false, needs } = {}) {
+/** With `needs`, a last column gives what that makes of each score. With `all`, rare labels get rows too. */
+export function scoreTable(scores, { brief = false, all = false, needs } = {}) {
   const keys = brief ? ["f1"] : ["precision", "recall", "f1"];
+  const titles = ["", "Examples", ...(brief ? ["F1"] : ["Precision (PPV)", "Recall (sensitivity)", "F1"]), ...(needs ? [needs.title] : [])];
   const line = (name, s, total) =>
     row(
       name,
@@ -49,23 +64,24 @@ export function scoreTable(scores, { brief = false, needs } = {}) {
     );
   const body = ([layer, title]) => {
     const labels = Object.entries(scores[layer].labels);
-    const shown = labels.filter(([, s]) => !brief || s.interval).map(([name, s]) => line(name, s));
-    const rest = labels.length - shown.length;
-    const few = rest > 0 && h("tr", {}, h("td", { class: "muted", colspan: 3 }, `${count(rest, "label has", "labels have")} ${TOO_FEW}.`));
+    const shown = labels.filter(([, s]) => all || s.interval).map(([name, s]) => line(name, s));
+    const rest = labels.filter(([, s]) => !all && !s.interval).map(([name]) => name);
+    const said = brief ? `${count(rest.length, "label has", "labels have")} ${TOO_FEW}.` : `Too few to tell: ${listed(rest)}.`;
+    const few = rest.length > 0 && h("tr", {}, h("td", { class: "muted", colspan: titles.length }, said));
     return labels.length > 0 && h("tbody", {}, line(title, scores[layer].micro, true), shown, few);
   };
-  const titles = brief ? ["F1"] : ["Precision (PPV)", "Recall (sensitivity)", "F1"];
-  return figures(["", "Examples", ...titles, ...(needs ? [needs.title] : [])], Object.entries(LAYERS).map(body));
+  return figures(titles, Object.entries(LAYERS).map(body));
 }
 
-export function accuracyTables({ tables = {} }) {
+export function accuracyTables({ tables = {} }, all) {
   const keys = ["sensitivity", "specificity", "ppv", "npv"];
   const line = ([column, found]) => row(column, [cell(number(found.sensitivity.of)), keys.map((key) => cell(estimate(found[key].value, found[key].interval)))]);
-  return Object.entries({ notes: "Does the note have it?", patients: "Does the patient have it?" })
-    .filter(([table]) => Object.keys(tables[table] ?? {}).length)
-    .map(([table, title]) =>
-      figures([h("strong", {}, title), "Positive", "Sensitivity", "Specificity", "PPV", "NPV"], h("tbody", {}, Object.entries(tables[table]).map(line))),
-    );
+  return Object.entries({ notes: "Does the note have it?", patients: "Does the patient have it?" }).map(([table, title]) => {
+    const columns = Object.entries(tables[table] ?? {});
+    const shown = columns.filter(([, found]) => all || keys.some((key) => found[key].interval));
+    if (!shown.length) return columns.length > 0 && h("p", { class: "muted small" }, `${title} Too few to tell sensitivity and specificity.`);
+    return figures([h("strong", {}, title), "Positive", "Sensitivity", "Specificity", "PPV", "NPV"], h("tbody", {}, shown.map(line)));
+  });
 }
 
 /** The overall F1 of each group, side by side. */

@@ -54,5 +54,9 @@ export function startAccounts() {
     result.replaceChildren(notice("good", `Added ${added.name} as ${added.role}.`));
     await load();
   });
+  if (user) {
+    byId("address").textContent = location.origin;
+    byId("only-here").hidden = !["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+  }
   attempt(result, load);
 }
