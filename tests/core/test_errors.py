@@ -1,6 +1,7 @@
 import pickle
 
 from chartmark.core import InputError
+from chartmark.core.errors import safe_message
 
 
 def test_an_input_error_keeps_its_place_across_processes():
@@ -10,3 +11,7 @@ def test_an_input_error_keeps_its_place_across_processes():
 
 def test_line_and_remedy_are_optional():
     assert str(InputError("a.zip", None, "Not a zip")) == "a.zip: Not a zip."
+
+
+def test_a_lack_of_memory_is_said_plainly():
+    assert safe_message(MemoryError("warfarin")) == "there was not enough memory."

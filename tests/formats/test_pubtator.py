@@ -47,3 +47,8 @@ def test_relations_that_cannot_be_written_read_back_as_unknown(tmp_path):
     (copy,), loss = round_trip([note], tmp_path / "out", "pubtator")
     assert (copy.relations, copy.reviewed[0].relations) == ((), frozenset())
     assert counted(loss, "relation dropped") == 1
+
+
+def test_any_white_space_may_pad_an_offset(tmp_path):
+    put(tmp_path, {"a.txt": ARTICLE, "b.txt": ARTICLE.replace("24\t32", "\x1e24\t32 ")})
+    assert load(tmp_path / "b.txt")[0] == load(tmp_path / "a.txt")[0]

@@ -37,6 +37,8 @@ class InputError(ChartmarkError):
 
 def safe_message(error: BaseException) -> str:
     """What may be shown or logged. Another library's message could quote a note."""
+    if isinstance(error, MemoryError):
+        return "there was not enough memory."
     known = isinstance(error, ChartmarkError | OSError)
     return str(error) if known else f"an unexpected {type(error).__name__}."
 

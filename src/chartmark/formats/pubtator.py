@@ -61,7 +61,7 @@ def _add_mention(draft: Draft, number: int, fields: list[str]) -> str | None:
     if len(fields) < 5 or not _OFFSET.fullmatch(fields[2]):
         remedy = "Write ID, start, end, text, label and concept, with tabs between"
         raise draft.file.error(number, "This mention is malformed", remedy)
-    span = int(fields[1]), int(fields[2])
+    span = int(fields[1].strip()), int(fields[2].strip())
     draft.entity(number, str(number), fields[4].strip(), [span], fields[3])
     draft.file.loss.add("extra column of a mention dropped", bool("".join(fields[6:]).strip()))
     code = "".join(fields[5:6]).strip()
