@@ -126,7 +126,11 @@ class Trainer(Generic[N]):
         return torch.from_numpy(array).to(self.device.kind)
 
     def save(self, folder: Path) -> None:
-        save_model(self.network, str(folder / _WEIGHTS))
+        # On a GPU, an LSTM's weights are views of one block, which safetensors refuses.
+        try:
+            save_model(self.network.cpu(), str(folder / _WEIGHTS))
+        finally:
+            self.network.to(self.device.kind)
 
     def load(self, folder: Path) -> None:
         load_model(self.network, folder / _WEIGHTS, device=self.device.kind)
