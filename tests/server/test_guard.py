@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 from fastapi.testclient import TestClient
+from pydantic import ValidationError
 
 from chartmark.project.workbench.bench import Workbench
+from chartmark.project.workbench.sheets import Edit
 from chartmark.server.app import create_app
 from chartmark.server.routes import annotating, overview, setup
 from chartmark.store import database
@@ -142,6 +144,14 @@ def test_odd_json_is_the_senders_fault(client):
         assert 400 <= reply.status_code < 500, content[:80]
         assert reply.json()["message"]
     assert client.get(path).json() == before
+
+
+@pytest.mark.parametrize("field", ["entities", "relations"])
+def test_a_long_list_of_bad_items_is_refused_at_the_first(client, field):
+    _, body = first_edit(client)
+    with pytest.raises(ValidationError) as refusal:
+        Edit(**body | {field: [7] * 1000})
+    assert refusal.value.error_count() == 1
 
 
 def test_a_stale_edit_gets_409_and_the_current_sheet(client):

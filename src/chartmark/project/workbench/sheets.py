@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -27,6 +27,9 @@ from chartmark.store.settings import Settings
 from chartmark.store.tasks import Queue, State, StoredTask
 
 Offset = Annotated[int, Field(ge=0, le=2**31)]
+T = TypeVar("T")
+FailFast = Annotated[T, Field(fail_fast=True)]
+"""A list in a request. Noting every fault among a million items would take gigabytes."""
 
 
 class Message(BaseModel):
@@ -42,7 +45,7 @@ class Mark(Message):
     id: str
     """Unique within one message. The server does not keep it."""
     label: str
-    fragments: list[tuple[Offset, Offset]] = Field(min_length=1)
+    fragments: FailFast[list[tuple[Offset, Offset]]] = Field(min_length=1)
     """Half-open ranges of code points."""
     attributes: dict[str, str] = {}
     proposed: dict[str, str] = {}
@@ -65,8 +68,8 @@ class Link(Message):
 class Markup(Message):
     """Everything on a note: a person's work anywhere in it, and the suggestions in the task."""
 
-    entities: list[Mark]
-    relations: list[Link] = []
+    entities: FailFast[list[Mark]]
+    relations: FailFast[list[Link]] = []
 
 
 class Sheet(Markup):

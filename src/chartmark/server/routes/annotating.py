@@ -7,7 +7,7 @@ from pydantic import Field
 
 from chartmark.project.workbench import searching
 from chartmark.project.workbench.searching import Hit, Place
-from chartmark.project.workbench.sheets import Edit, Link, Mark, Message, Sheet
+from chartmark.project.workbench.sheets import Edit, FailFast, Link, Mark, Message, Sheet
 from chartmark.server.permissions import require
 from chartmark.server.routes import Bench, Person
 from chartmark.store import notes, tasks
@@ -33,13 +33,13 @@ class Saved(Message):
 
 
 class Focus(Message):
-    entities: list[Mark]
+    entities: FailFast[list[Mark]]
     """The entities near the one in question, suggested or not."""
     focus: str
 
 
 class Wanted(Message):
-    places: list[Place] = Field(max_length=200)
+    places: FailFast[list[Place]] = Field(max_length=200)
     query: str = Field("", max_length=200)
     """The search that found them, to say why they are asked."""
 

@@ -9,7 +9,7 @@ from chartmark.project.agreeing import Part, read_agreement
 from chartmark.project.workbench import settling
 from chartmark.project.workbench.disputes import Dispute, read_dispute
 from chartmark.project.workbench.jobs import JobRun
-from chartmark.project.workbench.sheets import Message
+from chartmark.project.workbench.sheets import FailFast, Message
 from chartmark.server.routes import Bench, Jobs
 from chartmark.store import doubles, history, tasks
 
@@ -28,7 +28,7 @@ class Disputes(Message):
 
 
 class Settlement(Message):
-    choices: list[settling.Choice]
+    choices: FailFast[list[settling.Choice]]
     """One for each of the dispute's points."""
     schema_revision: int
 
