@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -64,11 +65,15 @@ def likely_mistakes(
         raise ChartmarkError("Finding mistakes needs confirmed work on at least two patients.")
     corpus, places = Corpus(notes, blank.recipe.language), folds_of(notes, count, blank.recipe.seed)
     found: dict[object, Mistake] = {}
-    for fold in range(count):
-        progress("Checking", fold, count)
-        for check in (_entities, _attributes, _relations):
-            for mistake in check(corpus, places == fold, blank):
-                found[_place(mistake)] = mistake
+    # Each layer has a model of its own, whose compiled training lets the other threads run.
+    with ThreadPoolExecutor() as threads:
+        for fold in range(count):
+            progress("Checking", fold, count)
+            checks = (
+                f(corpus, places == fold, blank) for f in (_entities, _attributes, _relations)
+            )
+            for mistakes in threads.map(list[Mistake], checks):
+                found |= {_place(mistake): mistake for mistake in mistakes}
     for mistake in _two_ways(notes):
         other = found.get(_place(mistake))
         doubts = sorted((mistake.doubt, other.doubt if other else 0.5))

@@ -61,6 +61,7 @@ class Coverage:
         return key in self._listed or self.entity(key)
 
     def _reviewed(self, layer: str, name: str, *keys: EntityKey) -> bool:
+        """Whether one review holds an entity, or both of a pair."""
         if (layer, name) not in self._ranges:
             spans = [
                 (review.start, review.end)
@@ -71,8 +72,8 @@ class Coverage:
             self._ranges[layer, name] = _Ranges(
                 spans if layer == "relations" else self._joined(spans)
             )
-        start = min(fragments[0][0] for fragments, _ in keys)
-        end = max(fragments[-1][1] for fragments, _ in keys)
+        first, last = keys[0][0], keys[-1][0]
+        start, end = min(first[0][0], last[0][0]), max(first[-1][1], last[-1][1])
         return self._ranges[layer, name].hold(start, end)
 
     def _joined(self, spans: Iterable[Span]) -> list[Span]:

@@ -102,6 +102,8 @@ def _stratify(
         for words in {*keywords, *_names(db, labels)}:
             hits = search.matching(db, words, prefix=words in keywords, split="test")
             found |= dict.fromkeys(hits, STRATA[1])
+        if not set(labels) & set(config.schema.relation_labels):
+            pipeline.relations = None
         predicted = pipeline.pipe(notes.load(db, number).document.bare() for number in numbers)
         for done, (number, note) in enumerate(zip(numbers, predicted, strict=True)):
             progress("Sorting the test notes", done, len(numbers))
