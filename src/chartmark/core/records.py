@@ -2,13 +2,10 @@
 
 import datetime
 import json
-import math
 from collections.abc import Mapping
-from typing import Any, Final, TypeVar, cast
+from typing import Any, Final, cast
 
 from chartmark.core.annotations import (
-    FALSE,
-    TRUE,
     Entity,
     EntityKey,
     Judgement,
@@ -20,9 +17,20 @@ from chartmark.core.annotations import (
 from chartmark.core.document import Document, Split
 from chartmark.core.errors import InvalidValueError
 from chartmark.core.loss import LossReport
-
-Record = dict[str, Any]
-T = TypeVar("T")
+from chartmark.core.record_values import (
+    Record,
+    as_name,
+    as_offset,
+    as_scalar,
+    as_span,
+    listed,
+    name_set,
+    objects,
+    optional_name,
+    scalars,
+    score_in,
+    typed,
+)
 
 SYNTHETIC: Final = "synthetic_from"
 """The key of `Document.synthetic`. A user's own "synthetic" is a field like any other."""
@@ -37,7 +45,6 @@ _SPLIT_NAMES: Final = {
     "val": "validation",
     "valid": "validation",
 }
-_KINDS: Final = {str: "text", list: "a list", dict: "an object", bool: "true or false"}
 
 
 def document_to_record(document: Document) -> Record:
@@ -115,11 +122,14 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
         raise InvalidValueError('A note must be an object with "id" and "text".')
     if not record.keys() <= KEYS:
         record = {_known_key(key, record): value for key, value in record.items()}
-    id_, text = _name(record.get("id"), "id"), _typed(record.get("text"), str, "text")
+    id_, text = (
+        as_name(record.get("id"), "id"),
+        typed(record.get("text"), str, "text"),
+    )
     entities, by_id = _entities(record, text, loss)
-    predicted = _optional_name(record, "predicted")
+    predicted = optional_name(record, "predicted")
     if record.get("reviewed") is not None:
-        reviewed = tuple(map(_review, _objects(record, "reviewed")))
+        reviewed = tuple(map(_review, objects(record, "reviewed")))
     elif record.get("entities") is not None and predicted is None:
         reviewed = (Review(0, len(text)),)
     else:
@@ -130,14 +140,14 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
         entities,
         _relations(record, by_id, loss),
         reviewed,
-        tuple(_judgement(item, by_id) for item in _objects(record, "judgements")),
-        tuple(_span(span, "sentences") for span in _list(record, "sentences")),
-        patient=_optional_name(record, "patient"),
+        tuple(_judgement(item, by_id) for item in objects(record, "judgements")),
+        tuple(as_span(span, "sentences") for span in listed(record, "sentences")),
+        patient=optional_name(record, "patient"),
         date=_date(record.get("date")),
-        split=_split(_optional_name(record, "split")),
+        split=_split(optional_name(record, "split")),
         predicted=predicted,
         meta=_meta(record, loss),
-        synthetic=_optional_name(record, SYNTHETIC),
+        synthetic=optional_name(record, SYNTHETIC),
     )
 
 
@@ -146,93 +156,9 @@ def _known_key(key: str, record: Mapping[str, Any]) -> str:
     return plain if plain in KEYS and plain not in record else key
 
 
-def _wrong(key: str, value: object, expected: str) -> InvalidValueError:
-    if value is None:
-        return InvalidValueError(f'"{key}" is missing; it must be {expected}.')
-    return InvalidValueError(f'"{key}" must be {expected}, not {_KINDS.get(type(value), value)}.')
-
-
-def whole_text(value: str, key: str) -> str:
-    """JSON can hold half of a UTF-16 pair, which no file can."""
-    try:
-        value.encode()
-    except UnicodeEncodeError as error:
-        cause = f'"{key}" holds half of a UTF-16 pair at offset {error.start}; remove it.'
-        raise InvalidValueError(cause) from None
-    return value
-
-
-def _typed(value: object, kind: type[T], key: str) -> T:
-    if not isinstance(value, kind):
-        raise _wrong(key, value, _KINDS[kind])
-    if isinstance(value, str) and not value.isascii():
-        whole_text(value, key)
-    return cast(T, value)
-
-
-def _name(value: object, key: str) -> str:
-    # Tables with a blank cell export their whole numbers as 12.0.
-    if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
-        return str(int(value))
-    return _typed(value, str, key)
-
-
-def _optional_name(record: Mapping[str, Any], key: str) -> str | None:
-    value = record.get(key)
-    return None if value is None or value == "" else _name(value, key)
-
-
-def _list(record: Mapping[str, Any], key: str) -> list[Any]:
-    return [] if record.get(key) is None else _typed(record[key], list, key)
-
-
-def _objects(record: Mapping[str, Any], key: str) -> list[Record]:
-    items = _list(record, key)
-    for item in items:
-        if not isinstance(item, dict):
-            raise InvalidValueError(f'Each item of "{key}" must be an object.')
-    return items
-
-
-def _offset(value: object, key: str) -> int:
-    if type(value) is int or (type(value) is float and value.is_integer()):
-        return int(value)
-    raise _wrong(key, value, "a whole number")
-
-
-def _span(value: object, key: str) -> Span:
-    if not isinstance(value, list) or len(value) != 2:
-        raise InvalidValueError(f'Each item of "{key}" must be a pair [start, end].')
-    return _offset(value[0], key), _offset(value[1], key)
-
-
-def _score(item: Record) -> float | None:
-    score = item.get("score")
-    if score is not None and (type(score) not in (int, float) or not math.isfinite(score)):
-        raise _wrong("score", score, "a number")
-    return score
-
-
-def _scalar(value: object, key: str) -> str:
-    if isinstance(value, bool):
-        return TRUE if value else FALSE
-    return str(value) if isinstance(value, int | float) else _typed(value, str, key)
-
-
-def _scalars(record: Mapping[str, Any], key: str) -> dict[str, str]:
-    values = {} if record.get(key) is None else _typed(record[key], dict, key)
-    return {name: _scalar(v, f"{key}.{name}") for name, v in values.items() if v is not None}
-
-
-def _names(item: Record, key: str) -> frozenset[str] | None:
-    if item.get(key) is None:
-        return None
-    return frozenset(_typed(name, str, key) for name in _list(item, key))
-
-
 def _fragments(item: Record) -> tuple[Span, ...]:
-    spans = [_span(span, "fragments") for span in _list(item, "fragments")]
-    spans = spans or [(_offset(item.get("start"), "start"), _offset(item.get("end"), "end"))]
+    spans = [as_span(span, "fragments") for span in listed(item, "fragments")]
+    spans = spans or [(as_offset(item.get("start"), "start"), as_offset(item.get("end"), "end"))]
     if any(start >= end for start, end in spans):
         raise InvalidValueError(f"The entity at {spans} must end after it starts.")
     return merge_spans(spans)
@@ -240,14 +166,14 @@ def _fragments(item: Record) -> tuple[Span, ...]:
 
 def _entity(item: Record, text: str) -> Entity:
     entity = Entity(
-        _typed(item.get("label"), str, "label"),
+        typed(item.get("label"), str, "label"),
         _fragments(item),
-        _scalars(item, "attributes"),
-        _optional_name(item, "code"),
-        _score(item),
+        scalars(item, "attributes"),
+        optional_name(item, "code"),
+        score_in(item),
     )
     quote, found = item.get("text"), entity.quote(text)
-    if quote not in (None, found) and _scalar(quote, "text").split() != found.split():
+    if quote not in (None, found) and as_scalar(quote, "text").split() != found.split():
         raise InvalidValueError(
             f'The "text" of the entity at {entity.start}-{entity.end} is not what the note has '
             "there. Offsets count code points, both characters of a CRLF line ending included."
@@ -260,7 +186,7 @@ def _entities(
 ) -> tuple[tuple[Entity, ...], dict[str, Entity]]:
     kept: dict[EntityKey, Entity] = {}
     by_id: dict[str, Entity] = {}
-    for item in _objects(record, "entities"):
+    for item in objects(record, "entities"):
         entity = _entity(item, text)
         first = kept.setdefault(entity.key, entity)
         if first != entity:
@@ -269,14 +195,14 @@ def _entities(
                 "with different attributes or codes."
             )
         loss.add("repeated entity merged", first is not entity)
-        id_ = _optional_name(item, "id")
+        id_ = optional_name(item, "id")
         if id_ is not None and by_id.setdefault(id_, first) is not first:
             raise InvalidValueError(f"Two entities have the id {id_!r}.")
     return tuple(kept.values()), by_id
 
 
 def _argument(item: Record, key: str, by_id: dict[str, Entity]) -> Entity:
-    entity = by_id.get(_name(item.get(key), key))
+    entity = by_id.get(as_name(item.get(key), key))
     if entity is None:
         raise InvalidValueError(f'A "{key}" is not the "id" of any entity in this note.')
     return entity
@@ -286,13 +212,13 @@ def _relations(
     record: Mapping[str, Any], by_id: dict[str, Entity], loss: LossReport
 ) -> tuple[Relation, ...]:
     kept: dict[object, Relation] = {}
-    for item in _objects(record, "relations"):
+    for item in objects(record, "relations"):
         relation = Relation(
-            _typed(item.get("label"), str, "label"),
+            typed(item.get("label"), str, "label"),
             _argument(item, "head", by_id),
             _argument(item, "tail", by_id),
-            _typed(item.get("symmetric") or False, bool, "symmetric"),
-            _score(item),
+            typed(item.get("symmetric") or False, bool, "symmetric"),
+            score_in(item),
         )
         first = kept.setdefault(relation.key, relation)
         loss.add("repeated relation merged", first is not relation)
@@ -300,13 +226,16 @@ def _relations(
 
 
 def _review(item: Record) -> Review:
-    start, end = _offset(item.get("start"), "start"), _offset(item.get("end"), "end")
-    return Review(start, end, *(_names(item, key) for key in _LAYERS))
+    start, end = (
+        as_offset(item.get("start"), "start"),
+        as_offset(item.get("end"), "end"),
+    )
+    return Review(start, end, *(name_set(item, key) for key in _LAYERS))
 
 
 def _judgement(item: Record, by_id: dict[str, Entity]) -> Judgement:
     first, second = _argument(item, "first", by_id), _argument(item, "second", by_id)
-    return Judgement(first, second, _names(item, "relations"))
+    return Judgement(first, second, name_set(item, "relations"))
 
 
 def _date(value: object) -> datetime.date | None:
@@ -314,7 +243,7 @@ def _date(value: object) -> datetime.date | None:
         return None
     try:
         return datetime.datetime.fromisoformat(
-            _name(value, "date").strip().replace("/", "-")
+            as_name(value, "date").strip().replace("/", "-")
         ).date()
     except ValueError:
         cause = '"date" must be a real date written year first, as 2021-04-03.'
@@ -329,14 +258,14 @@ def _split(name: str | None) -> Split | None:
 
 def _meta(record: Mapping[str, Any], loss: LossReport) -> dict[str, str]:
     meta = {}
-    given = {} if record.get("meta") is None else _typed(record["meta"], dict, "meta")
+    given = {} if record.get("meta") is None else typed(record["meta"], dict, "meta")
     extra = [(key, value) for key, value in record.items() if key not in KEYS]
     for key, value in [*extra, *given.items()]:
         if isinstance(value, list | dict):
             if text := nested_field(key, value, loss):
                 meta[key] = text
         elif value is not None:
-            meta[key] = _scalar(value, key)
+            meta[key] = as_scalar(value, key)
     return meta
 
 

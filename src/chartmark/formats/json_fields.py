@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any, Final
 
 from chartmark.core import Document, InvalidValueError
-from chartmark.core.records import Record, document_from_record, whole_text
+from chartmark.core.record_values import Record, whole_text
+from chartmark.core.records import document_from_record
 from chartmark.formats.source import SourceFile
 
 ID_KEYS: Final = ("note_id", "doc_id", "document_id", "id")

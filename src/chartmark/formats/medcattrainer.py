@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, Final
 
 from chartmark.core import Document, Review, UsageError, merge_spans
-from chartmark.core.records import Record
+from chartmark.core.record_values import Record
 from chartmark.formats import json_fields as fields
 from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.draft import Draft, as_predicted

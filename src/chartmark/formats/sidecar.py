@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any, Final
 
 from chartmark.core import Document, InvalidValueError, Review
-from chartmark.core.records import SYNTHETIC, Record, document_from_record, document_to_record
+from chartmark.core.record_values import Record
+from chartmark.core.records import SYNTHETIC, document_from_record, document_to_record
 from chartmark.formats.base import Capabilities, Format
 from chartmark.formats.jsonl import json_lines
 from chartmark.formats.source import BOM, SourceFile

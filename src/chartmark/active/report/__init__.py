@@ -6,8 +6,6 @@ from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from chartmark.active.composition import Tally
 from chartmark.active.experiment import Experiment
 from chartmark.active.report.classes import class_rows, class_series
@@ -16,6 +14,7 @@ from chartmark.active.report.tables import duration, mean_of, round_tables, sour
 from chartmark.active.steps import PASSIVE, Step
 from chartmark.active.stopping import FEW
 from chartmark.active.summary import BASELINE, LEVELS, MEASURES, summarise
+from chartmark.formats.html_reports import templates
 
 __all__ = ["headline", "write_report"]
 
@@ -47,13 +46,7 @@ def write_report(
         small = draw_series(class_series(own), styles) if classes else ""
         tables = source_scores(own), round_tables(own), classes
         panels.append((rows, headline(rows), chart, small, *tables))
-    environment = Environment(
-        loader=PackageLoader(__name__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates(__name__)
     environment.filters |= {"duration": duration, "mean": mean_of, "unlearned": unlearned}
     environment.globals |= {"baseline": BASELINE, "passive": PASSIVE, "few": FEW}
     page = environment.get_template("report.html").render(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Final
 
 from chartmark.core import Document
-from chartmark.core.records import Record
+from chartmark.core.record_values import Record
 from chartmark.formats.base import Export, Format, Match
 from chartmark.formats.bioc.reading import LINE, from_record
 from chartmark.formats.bioc.writing import HOLDS, to_record

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Final
 
 from chartmark.core import Document
-from chartmark.core.records import Record
+from chartmark.core.record_values import Record
 from chartmark.formats import json_fields as fields
 from chartmark.formats.bioc.layout import Layout, Piece, plain_words, settle
 from chartmark.formats.draft import Draft

@@ -3,7 +3,7 @@
 from typing import Final
 
 from chartmark.core import Document, Entity
-from chartmark.core.records import Record
+from chartmark.core.record_values import Record
 from chartmark.formats.base import Capabilities
 from chartmark.formats.bioc.reading import ANNOTATED, ESCAPE, RESERVED
 

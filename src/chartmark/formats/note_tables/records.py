@@ -5,13 +5,8 @@ from itertools import chain, islice
 from typing import Any, Final
 
 from chartmark.core import Document, InputError, InvalidValueError
-from chartmark.core.records import (
-    KEYS,
-    document_from_record,
-    document_to_record,
-    nested_field,
-    whole_text,
-)
+from chartmark.core.record_values import whole_text
+from chartmark.core.records import KEYS, document_from_record, document_to_record, nested_field
 from chartmark.formats.note_tables.notes import NoteMaker
 from chartmark.formats.note_tables.roles import OWN_COLUMNS, find_roles
 from chartmark.formats.source import SourceFile

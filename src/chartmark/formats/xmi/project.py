@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from zipfile import ZipFile
 
 from chartmark.core import InvalidValueError
-from chartmark.core.records import Record
+from chartmark.core.record_values import Record
 from chartmark.formats import json_fields as fields
 from chartmark.formats.json_stream import records
 from chartmark.formats.source import Source, SourceFile

@@ -6,10 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, get_args
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from chartmark.core import Progress, silent
 from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.formats.html_reports import templates
 from chartmark.project.agreeing import read_agreement
 from chartmark.project.assessing import assess, has_gold, read_assessment
 from chartmark.project.sampling import read_sample
@@ -51,13 +50,7 @@ def report(
 
 def render(store: Store) -> str:
     """The page, with the scores that were last stored."""
-    environment = Environment(
-        loader=PackageLoader(__name__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates(__name__)
     environment.filters["number"] = "{:,.0f}".format
     with store.reading() as db:
         facts = _facts(db)
