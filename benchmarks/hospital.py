@@ -61,6 +61,14 @@ def hospital(count: int, confirmed: int = 0, parts: int = 11) -> Iterator[Docume
             yield Document(f"n{number}", text, patient=f"p{number // 5}")
 
 
+def annotated(count: int, parts: int = 5) -> Iterator[Document]:
+    """Fully confirmed notes, each of its own patient. Every fifth is a test note."""
+    rng, demo = random.Random(1), demo_documents()
+    for number in range(count):
+        note = joined(f"a{number}", [_varied(rng.choice(demo), rng) for _ in range(parts)])
+        yield replace(note, patient=note.id, split="train" if number % 5 else "test").confirmed()
+
+
 def dense_note() -> Document:
     """About 10,000 words, with 1,000 entities and 500 relations."""
     demo = demo_documents()

@@ -115,7 +115,8 @@ def _learning(server: Server) -> str:
         sheet = server.call("POST", "/tasks/next", {})
         edit = {key: sheet[key] for key in ("entities", "relations", "revision", "schema_revision")}
         server.call("PUT", f"/tasks/{sheet['task']}", {**edit, "action": "confirm"})
-        return sheet["task"]
+        # A held-out note teaches nothing.
+        return confirm() if sheet["blind"] else sheet["task"]
 
     def training() -> dict[str, int | str]:
         return server.call("GET", "/training")

@@ -73,7 +73,8 @@ def try_job(chartmark, python):
         "train study.chartmark --out model",
         "extract model study.chartmark --out results --to tables --workers 2",
         "report study.chartmark --out report.html",
-        "simulate study.chartmark --test study.chartmark --task relations --out study --seeds 1 --step 0.25",
+        "simulate study.chartmark --test study.chartmark --task relations --out study"
+        " --seeds 1 --step 0.25",
     ):
         run(*chartmark, *line.split())
     scores = json.loads(run(*chartmark, "evaluate", "study.chartmark", "--json"))

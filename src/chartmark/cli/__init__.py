@@ -38,7 +38,7 @@ app = typer.Typer(
 def _before(
     plugin: Annotated[
         list[Path] | None,
-        typer.Option(help="A Python file that registers your own models or strategies."),
+        typer.Option(metavar="FILE", help="A Python file with your own models or strategies."),
     ] = None,
 ) -> None:
     for file in plugin or ():

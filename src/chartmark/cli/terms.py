@@ -19,12 +19,12 @@ Terms = Annotated[
 TermColumn = Annotated[
     str | None, Option(help="The term list's column of terms, if it is not obvious.")
 ]
-SynonymsColumn = Annotated[str | None, Option(help="Its column of synonyms, or none.")]
+SynonymsColumn = Annotated[str | None, Option(help="A term list's column of synonyms, or none.")]
 SynonymSeparator = Annotated[
     str | None, Option(help="What stands between synonyms. Default: | or ;")
 ]
-CodeColumn = Annotated[str | None, Option(help="Its column of codes, or none.")]
-TermsEncoding = Annotated[str, Option(help="Its text encoding, such as cp1252.")]
+CodeColumn = Annotated[str | None, Option(help="A term list's column of codes, or none.")]
+TermsEncoding = Annotated[str, Option(help="The term lists' encoding, such as cp1252.")]
 ProjectTerms = Annotated[bool, Option(help="Use the term lists that a project keeps.")]
 
 
