@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Generic, TypeVar
@@ -126,14 +127,20 @@ class Trainer(Generic[N]):
         return torch.from_numpy(array).to(self.device.kind)
 
     def save(self, folder: Path) -> None:
-        # On a GPU, an LSTM's weights are views of one block, which safetensors refuses.
-        try:
-            save_model(self.network.cpu(), str(folder / _WEIGHTS))
-        finally:
-            self.network.to(self.device.kind)
+        with self._on_processor() as network:
+            save_model(network, str(folder / _WEIGHTS))
 
     def load(self, folder: Path) -> None:
-        load_model(self.network, folder / _WEIGHTS, device=self.device.kind)
+        with self._on_processor() as network:
+            load_model(network, folder / _WEIGHTS)
+
+    @contextmanager
+    def _on_processor(self) -> Iterator[N]:
+        """On a GPU, an LSTM's weights are views of one block, which safetensors refuses."""
+        try:
+            yield self.network.cpu()
+        finally:
+            self.network.to(self.device.kind)
 
 
 class _Stepper(Generic[N]):
