@@ -116,7 +116,7 @@ def _learning(server: Server) -> str:
         edit = {key: sheet[key] for key in ("entities", "relations", "revision", "schema_revision")}
         server.call("PUT", f"/tasks/{sheet['task']}", {**edit, "action": "confirm"})
         # A held-out note teaches nothing.
-        return confirm() if sheet["blind"] else sheet["task"]
+        return sheet["task"] if sheet["split"] == "train" else confirm()
 
     def training() -> dict[str, int | str]:
         return server.call("GET", "/training")

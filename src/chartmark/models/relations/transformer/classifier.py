@@ -33,6 +33,8 @@ from chartmark.text.compiled import Bools, Floats, Ints
 _FILE: Final = "form.json"
 _AT_ONCE: Final = 20_000
 """Pairs whose passes are held in memory while predicting."""
+_PACKED_HEAD_RATE: Final = 3e-4
+"""That head is far larger than a linear layer, and scores a point less at the usual 1e-3."""
 _JUDGED_FROM, _NOISE = 0.2, 0.6
 """After this share of training, a way to show mentions is dropped if its F1 trails by more than
 chance would explain: the noise, over the root of the number of related held-out pairs."""
@@ -104,6 +106,8 @@ class Classifier:
             return best_f1(np.mean(list(found.values()), axis=0), possible[held])
 
         plan = trainer.network.encoder.plan(epochs=5, steps=2000, most_epochs=20)
+        if self.form.input == "packed":
+            plan = replace(plan, fresh_rate=max(_PACKED_HEAD_RATE, plan.rate))
         trainer.fit(lesson, plan, score if len(checked) else None)
 
     def scores(self, pairs: Pairs, draw: int | None = None) -> Floats:
