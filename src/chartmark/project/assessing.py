@@ -1,5 +1,6 @@
 """Scoring a project's own model on its held-out notes, and keeping the scores and the errors."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Final
@@ -59,15 +60,15 @@ def _basis(db: Connection) -> list[object]:
     return [model, config.schema_revision, config.use_given_model, config.sample_sizes, *edits]
 
 
-def _gold(db: Connection, split: Split) -> list[Document]:
+def _gold(db: Connection, split: Split) -> Iterator[Document]:
     schema, sampled = settings.load(db).schema, marks(db)
     found = (marked(notes.load(db, number), sampled) for number in notes.worked_on(db, split))
     kept = (note for note in found if design.is_random(note) or design.is_sampled(note))
-    return [schema.restrict(note) for note in kept if note.reviewed or note.judgements]
+    return (schema.restrict(note) for note in kept if note.reviewed or note.judgements)
 
 
 def has_gold(db: Connection) -> bool:
-    return any(_gold(db, split) for split in HELD_OUT)
+    return any(next(_gold(db, split), None) is not None for split in HELD_OUT)
 
 
 def assess(
@@ -87,7 +88,7 @@ def assess(
 
     with store.reading() as db:
         config, basis = settings.load(db), _basis(db)
-        golds = {split: gold for split in splits if (gold := _gold(db, split))}
+        golds = {split: gold for split in splits if (gold := list(_gold(db, split)))}
         unfinished = notes.patients_with_unread_notes(db)
     if not golds:
         raise ChartmarkError(
