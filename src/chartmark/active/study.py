@@ -18,8 +18,9 @@ from chartmark.active.per_type import combined
 from chartmark.active.simulation import Simulation
 from chartmark.active.steps import PASSIVE, Step
 from chartmark.core import Document, LossReport, Progress, Schema
-from chartmark.core.processes import every_core, own_cores, worker_pool
+from chartmark.core.cores import every_core, own_cores
 from chartmark.core.schema_file import schema_to_record
+from chartmark.core.workers import worker_pool
 
 _WORTH_A_POOL: Final = 10_000_000
 """Characters of training text times steps. Less is done before new processes would have started."""

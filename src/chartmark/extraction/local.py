@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Final
 
-from chartmark.core.processes import worker_pool
+from chartmark.core.workers import WorkerDiedError, worker_pool
 from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
 from chartmark.extraction.crashes import isolated
 from chartmark.models import Pipeline
@@ -37,7 +36,7 @@ def _in_pool(job: Job, batches: Iterator[Batch], workers: int) -> Iterator[list[
 def _until_a_death(
     job: Job, batches: Iterator[Batch], workers: int
 ) -> Generator[list[Outcome], None, deque[Batch]]:
-    """Returns the batches that were under way if a worker died, which ends its whole pool."""
+    """If a worker dies, ends the others to free their memory and returns the batches under way."""
     unfinished: deque[Batch] = deque()
     waiting: deque[Future[list[Outcome]]] = deque()
 
@@ -46,7 +45,7 @@ def _until_a_death(
             yield waiting.popleft().result()
             unfinished.popleft()
 
-    with worker_pool(workers) as pool, suppress(BrokenProcessPool):
+    with suppress(WorkerDiedError), worker_pool(workers) as pool:
         for batch in batches:
             unfinished.append(batch)
             waiting.append(pool.submit(_annotate, job, batch))
@@ -59,7 +58,7 @@ def _in_new_worker(job: Job, batch: Batch) -> list[Outcome] | None:
     with worker_pool(1) as pool:
         # A death with no note in hand is not a note's fault, and ends the run.
         pool.submit(_annotate, job, []).result()
-        with suppress(BrokenProcessPool):
+        with suppress(WorkerDiedError):
             return pool.submit(_annotate, job, batch).result()
     return None
 

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from chartmark.core import ChartmarkError, Progress, UsageError, silent
+from chartmark.core.cores import every_core
 from chartmark.core.extras import require_extra
-from chartmark.core.processes import every_core
 from chartmark.extraction import Extracted, Job, Target, run, run_locally
 from chartmark.extraction.annotating import has_given
 from chartmark.formats import ReadOptions, WriteOptions

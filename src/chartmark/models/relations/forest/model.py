@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Final
 import numpy as np
 from pydantic import Field
 
-from chartmark.core.processes import own_cores
+from chartmark.core.cores import own_cores
 from chartmark.models.relations.base import ParserOptions, RelationOptions, telling
 from chartmark.models.relations.forest.features import commonest, featurise
 from chartmark.models.relations.forest.trees import Trees, flattened, votes
