@@ -31,13 +31,18 @@ def secret(id, tail="", **fields):
 
 
 TEST = secret("test", patient="00123", split="test")
-LATER = {
+ONLY_LATER = {
     "the same patient": secret("later", "Again.", patient="00123"),
+    "a new pseudonym": secret("later", patient="other"),
+}
+"""Ahead of the test note, its given split would be refused or would make the text a form."""
+EITHER_WAY = {
     "zeros dropped by a spreadsheet": secret("later", "Again.", patient="123"),
     "no patient": replace(secret("later"), text=TEST.text.upper()),
     "no patient, and marked train": secret("later", split="train"),
     "another spelling, and marked train": secret("later", "Again.", patient="123.0", split="train"),
 }
+LATER = ONLY_LATER | EITHER_WAY
 
 
 def holds_word(data):
@@ -61,7 +66,7 @@ def test_the_planted_word_is_found_where_it_was_learned(tmp_path):
 
 # Marking a training patient as test afterwards is refused outright.
 @pytest.mark.parametrize(
-    ("route", "first"), [*product(LATER, [True]), *product([*LATER][1:], [False])]
+    ("route", "first"), [*product(LATER, [True]), *product(EITHER_WAY, [False])]
 )
 def test_a_second_import_leaks_nothing(open_bench, tmp_path, route, first):
     later = LATER[route]
@@ -139,6 +144,49 @@ def test_a_form_that_many_patients_share_is_no_copy(tmp_path):
     assert 30 < chartmark.train(project).documents == taught < 60
 
 
+def exported(pseudonym, visits, patients=range(60)):
+    return [
+        Document(
+            f"{pseudonym}{n}-{visit}",
+            f"Visit {visit} of number {n}." + " Nothing to add." * 6,
+            patient=f"{pseudonym}{n}",
+        )
+        for n, visit in product(patients, visits)
+    ]
+
+
+def test_patients_keep_their_split_under_new_pseudonyms(tmp_path):
+    project = make(tmp_path, exported("a", [1, 2]), test_share=0.3)
+    for pseudonym in "bc":  # A visit that the project has not seen comes first.
+        add(project, exported(pseudonym, [pseudonym, 1, 2]))
+    found = {(d.patient[1:], d.split) for d in stored(project).values()}
+    assert len(found) == 60
+    assert {split for _, split in found} == {"train", "validation", "test"}
+
+
+@pytest.mark.parametrize(
+    ("text", "splits", "bringers"),
+    [
+        (TEST.text, ["test"], 2),
+        (TEST.text, ["test", "validation"], 1),
+        ("Did not attend.", ["test"], 1),
+    ],
+)
+def test_a_form_does_not_decide_a_new_patient_s_split(tmp_path, text, splits, bringers):
+    known = [Document(split, text, patient=split, split=split) for split in splits]
+    project = make(tmp_path, known, test_share=0)
+    add(project, [Document(f"n{n}", text, patient=f"p{n}") for n in range(bringers)])
+    assert stored(project)["n0"].split == "train"
+
+
+def test_a_patient_whose_notes_point_to_two_splits_joins_the_more_guarded(tmp_path):
+    splits = ("train", "test", "validation")
+    known = [replace(d, split=x) for d, x in zip(exported("a", [1], range(3)), splits, strict=True)]
+    project = make(tmp_path, known, test_share=0)
+    add(project, [replace(d, patient="b") for d in exported("b", [1], range(3))])
+    assert stored(project)["b0-1"].split == "test"
+
+
 def test_copies_without_patients_share_a_split(tmp_path):
     copies = [replace(d, id=f"{d.id}-{n}") for d in bare(notes(30)) for n in range(5)]
     found = stored(make(tmp_path, copies, test_share=0.2)).values()
@@ -154,7 +202,7 @@ def test_patient_ids_are_alike_only_in_case_spacing_and_zeros():
 
 def test_the_migration_withholds_what_an_import_would(tmp_path):
     project = make(tmp_path, TRAIN)
-    for number, document in enumerate([*list(LATER.values())[1:], TEST]):
+    for number, document in enumerate([*EITHER_WAY.values(), TEST]):
         add(project, [replace(document, id=f"n{number}")])
     query = "SELECT id, wording, kin, withheld FROM notes ORDER BY id"
     with Store(project) as store:

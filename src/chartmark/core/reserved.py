@@ -20,6 +20,10 @@ def squashed(text: str) -> str:
     return "".join(text.casefold().split())
 
 
+def is_telling(text: str) -> bool:
+    return len(text.split(maxsplit=TELLING)) >= TELLING
+
+
 def _key(data: bytes) -> int:
     # Projects and embeddings store these keys, so changing them needs a migration.
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
@@ -41,7 +45,7 @@ def copied_from(note: Document) -> tuple[bool, ...]:
     """Of which notes with its wording this is a copy: those with no patient (True), or with one."""
     if note.patient:
         return (True,)
-    return (False, True) if len(note.text.split(maxsplit=TELLING)) >= TELLING else (False,)
+    return (False, True) if is_telling(note.text) else (False,)
 
 
 class Reserved:

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from chartmark.core import Document
-from chartmark.core.reserved import TELLING, wording
+from chartmark.core.reserved import is_telling, wording
 from chartmark.embeddings.vectors import intact
 
 _FILE: Final = "sources.npy"
@@ -17,7 +17,7 @@ def recorded(documents: Iterable[Document], folder: Path) -> Iterator[Document]:
     """Pass the notes on, and list them in the folder once they are through."""
     keys = set()
     for note in documents:
-        if len(note.text.split(maxsplit=TELLING)) >= TELLING:
+        if is_telling(note.text):
             keys.add(wording(note.text))
         yield note
     np.save(folder / _FILE, np.array(sorted(keys), np.int64))

@@ -17,8 +17,10 @@ from chartmark.core import (
     infer_schema,
     silent,
 )
+from chartmark.core.reserved import kin
 from chartmark.formats import ReadOptions
 from chartmark.project.lifecycle import check_settings
+from chartmark.project.pseudonyms import Returning
 from chartmark.project.schema_changes import extend_schema
 from chartmark.project.sources import StrPath, counted, read, read_some
 from chartmark.project.users import local_user
@@ -60,12 +62,13 @@ def import_notes(
     out, because the notes that they were made from could land in any split.
     """
     check_settings(test_share=test_share or 0)
-    author, result = author or local_user(), Imported()
+    author, result, returning = author or local_user(), Imported(), Returning()
     with Store(Path(project)) as store:
         with store.reading() as db:
             given: dict[str, Split] = {}
             incoming = counted(read_some(source, reading, synthetic=False), "Checking", progress)
-            found = infer_schema(_checked(db, incoming, given))
+            found = infer_schema(returning.watch(db, _checked(db, incoming, given)))
+        earlier = returning.splits()
         with store.writing() as db:
             result.new_labels = extend_schema(db, found, author)
             config = settings.load(db)
@@ -78,7 +81,7 @@ def import_notes(
                     if config.erasures and erasure.was_erased(db, document):
                         result.loss.add("note left out: it or its patient was erased")
                         continue
-                    note = _note(db, document, given, config, result)
+                    note = _note(db, document, given, earlier, config, result)
                     if document.entities or document.reviewed:
                         _annotate(db, note, document, kind, found, config.schema, author, result)
         with store.writing() as db:
@@ -126,14 +129,19 @@ def _checked(
 
 
 def _note(
-    db: Connection, document: Document, given: dict[str, Split], config: Settings, result: Imported
+    db: Connection,
+    document: Document,
+    given: dict[str, Split],
+    earlier: dict[int | None, Split],
+    config: Settings,
+    result: Imported,
 ) -> int:
     if (number := notes.number_of(db, document.id)) is not None:
         result.present += 1
         return number
     patient = notes.patient_of(document)
     split = notes.split_of(db, patient) or given.get(patient) or notes.split_of_twin(db, document)
-    split = split or notes.draw_split(patient, config)
+    split = split or earlier.get(kin(document.patient)) or notes.draw_split(patient, config)
     result.added += 1
     result.splits[split] += 1
     return notes.add(db, document, split, config.seed)

@@ -4,7 +4,7 @@ import json
 from typing import Final
 
 from chartmark.core import Document
-from chartmark.core.reserved import TELLING, kin, wording
+from chartmark.core.reserved import TELLING, is_telling, kin, wording
 from chartmark.store import notes
 from chartmark.store.database import Connection
 
@@ -35,7 +35,7 @@ def erase(db: Connection, numbers: list[int], patient: str | None) -> None:
     listed, keys = (json.dumps(numbers),), [kin(patient)] if patient else []
     for number in numbers:
         note = notes.load(db, number).document
-        keys += [_note_key(note), *[wording(note.text)] * (len(note.text.split()) >= TELLING)]
+        keys += [_note_key(note), *[wording(note.text)] * is_telling(note.text)]
         db.execute(
             "INSERT INTO search (search, rowid, text) VALUES ('delete', ?, ?)", (number, note.text)
         )

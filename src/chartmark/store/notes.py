@@ -75,6 +75,16 @@ def split_of_twin(db: Connection, document: Document) -> Split | None:
     return _most_guarded(db, twins[-1:] if document.patient else twins)
 
 
+def any_has_a_patient(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM notes WHERE kin NOTNULL").fetchone() is not None
+
+
+def splits_with(db: Connection, text: int) -> list[Split]:
+    """Those in which a patient has a note with this `wording`."""
+    query = "SELECT DISTINCT split FROM notes WHERE wording = ? AND (kin ISNULL) = 0"
+    return [split for (split,) in db.execute(query, (text,))]
+
+
 def split_of(db: Connection, patient: str) -> Split | None:
     row = db.execute("SELECT split FROM patients WHERE patient = ?", (patient,)).fetchone()
     return cast(Split, row[0]) if row else None
