@@ -122,7 +122,7 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
         raise InvalidValueError('A note must be an object with "id" and "text".')
     if not record.keys() <= KEYS:
         record = {_known_key(key, record): value for key, value in record.items()}
-    id_, text = (as_name(record.get("id"), "id"), typed(record.get("text"), str, "text"))
+    id_, text = as_name(record.get("id"), "id"), typed(record.get("text"), str, "text")
     entities, by_id = _entities(record, text, loss)
     predicted = optional_name(record, "predicted")
     if record.get("reviewed") is not None:

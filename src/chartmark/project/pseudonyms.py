@@ -14,29 +14,27 @@ class Returning:
     """
 
     def __init__(self) -> None:
-        self._splits: dict[int, list[Split]] = {}
-        self._bringers: dict[int, int | None] = {}
+        self._matches: dict[int, tuple[int | None, Split] | None] = {}
+        """For each text that the project has: who brings it and its split, or None for a form."""
 
     def watch(self, db: Connection, documents: Iterable[Document]) -> Iterator[Document]:
         compare = notes.any_has_a_patient(db)
         for note in documents:
-            if compare and is_telling(note.text) and not notes.split_of(db, notes.patient_of(note)):
+            new = compare and note.patient and not notes.split_of(db, notes.patient_of(note))
+            if new and is_telling(note.text):
                 self._see(db, wording(note.text), kin(note.patient))
             yield note
 
     def _see(self, db: Connection, text: int, patient: int | None) -> None:
-        if patient is None:
-            return
-        if text in self._splits:
-            if self._bringers[text] != patient:
-                self._bringers[text] = None
-        elif splits := notes.splits_with(db, text):
-            self._splits[text], self._bringers[text] = splits, patient
+        if text not in self._matches:
+            if splits := notes.splits_with(db, text):
+                self._matches[text] = (patient, splits[0]) if len(splits) == 1 else None
+        elif (match := self._matches[text]) and match[0] != patient:
+            self._matches[text] = None
 
     def splits(self) -> dict[int | None, Split]:
         """By each patient's `kin`. Where their notes disagree, the most guarded."""
         found: dict[int | None, Split] = {}
-        for text, (split, *others) in self._splits.items():
-            if (patient := self._bringers[text]) is not None and not others:
-                found[patient] = max(split, found.get(patient, split), key=SPLITS.index)
+        for patient, split in filter(None, self._matches.values()):
+            found[patient] = max(split, found.get(patient, split), key=SPLITS.index)
         return found
