@@ -57,6 +57,7 @@ from .project.statistics import stats as stats
 from .project.status import status as status
 from .project.study_file import read_study as read_study
 from .project.training import train as train
+from .project.undoing import undo_import as undo_import
 from .project.workbench.bench import Workbench as Workbench
 from .server.running import serve as serve
 from .strategies import STRATEGIES as STRATEGIES

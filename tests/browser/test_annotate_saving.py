@@ -23,7 +23,7 @@ def test_saved_survives_a_kill_and_later_edits_wait_for_the_restart(screen, serv
     screen.press("ArrowRight 1")
     screen.saved()
     screen.server.kill()
-    screen.press("Escape ArrowLeft 3 Enter")
+    screen.press("Escape ArrowLeft 3")
     expect(screen.page.locator("#saved")).to_have_text("Not saved")
     expect(screen.page.locator("#trouble")).to_contain_text("not answering")
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 import chartmark
 from chartmark.core.renaming import Renames
 from chartmark.project.schema_changes import change_schema
+from chartmark.project.workbench.current_model import current_model, load_quick
+from chartmark.project.workbench.knowledge import TermCache
 from chartmark.project.workbench.sheets import Edit, Link, Mark
 from chartmark.store import settings
 from tests.models.notes import SCHEMA
@@ -42,9 +44,15 @@ def config(store):
         return settings.load(db)
 
 
-def relabel(store, schema, **renames):
+def live_model(store):
+    with store.reading() as db:
+        return load_quick(db, current_model(db, final=False), store.path, TermCache())
+
+
+def relabel(store, schema, recheck=False, **renames):
     with store.writing() as db:
-        change_schema(db, schema, Renames(**renames), settings.load(db).schema_revision, "lead")
+        revision = settings.load(db).schema_revision
+        change_schema(db, schema, Renames(**renames), revision, "lead", recheck=recheck)
 
 
 def passage(sheet):

@@ -8,12 +8,11 @@ import pytest
 import chartmark
 from chartmark.core import ChartmarkError
 from chartmark.project.workbench import searching, trainer
-from chartmark.project.workbench.downloads import live_model
 from chartmark.project.workbench.final import train_final
 from chartmark.project.workbench.trainer import Trainer
 from chartmark.store import Store, database, final_models
 from tests.models.notes import note, notes
-from tests.project.projects import add, bare, edit, make, rows, stored
+from tests.project.projects import add, bare, edit, live_model, make, rows, stored
 from tests.project.teams import enrol
 
 OTHERS = [replace(d, patient=f"p{n}") for n, d in enumerate(notes(8))]
@@ -63,7 +62,7 @@ def test_nothing_of_the_patient_is_left_in_any_byte_or_model(open_bench, tmp_pat
     )
     Trainer(bench.store).step()
     clean = chartmark.train(make(tmp_path / "clean", OTHERS)).pipeline
-    assert live_model(bench.store)[1](COPY.text).entities == clean(COPY.text).entities
+    assert live_model(bench.store)(COPY.text).entities == clean(COPY.text).entities
 
     again = add(
         project,

@@ -13,7 +13,7 @@ from chartmark.project.schema_changes import StaleSchemaError, change_schema
 from chartmark.project.workbench.editing import StaleEditError
 from chartmark.project.workbench.trainer import Trainer
 from chartmark.store import Store
-from tests.models.notes import SCHEMA, notes
+from tests.models.notes import DRUGS, SCHEMA, notes
 from tests.project.projects import (
     add,
     bare,
@@ -77,7 +77,8 @@ def test_no_series_of_changes_loses_work_or_its_author(steps):
         relabel(store, config(store).known)
         schema, after = config(store).schema, list(stored(store.path).values())
         assert facts(after) == facts(GOLD, names)
-        assert all(schema.fully_reviewed(d) and schema.restrict(d) == d for d in after)
+        assert all(Schema(schema.entities).fully_reviewed(d) for d in after)
+        assert all(schema.restrict(d) == d for d in after)
         assert all(schema.allows(r) for d in after for r in d.relations)
         assert rows(store, "SELECT DISTINCT author, confirmed FROM annotations") == [("kim", 1)]
 
@@ -125,7 +126,8 @@ def test_a_swap_reaches_drafts_open_suggestions_and_the_model(open_bench):
     assert suggested(sheet) == [(words, swap.get(label, label)) for words, label in before] != []
     assert [m.label for m in sheet.entities if not m.suggested] == ["Drug"]
     assert not stored(bench.store.path)["1-0"].entities
-    assert not suggested(bench.open_note("1-1"))
+    other = suggested(bench.open_note("1-1"))
+    assert {label for words, label in other if words in DRUGS} == {"Sign"}
 
 
 def test_a_stale_or_unknown_change_is_refused(open_bench):

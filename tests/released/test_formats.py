@@ -7,12 +7,11 @@ from pathlib import Path
 import pytest
 
 import chartmark
-from chartmark.project.workbench.downloads import live_model
-from chartmark.project.workbench.final import unpack_final
+from chartmark.project.workbench.model_files import write_current
 from chartmark.project.workbench.trainer import Trainer
 from chartmark.store import database
 from tests.models.notes import notes, scored
-from tests.project.projects import edit, rows
+from tests.project.projects import edit, live_model, rows
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format-*.zip"))
 
@@ -52,9 +51,10 @@ def test_the_model_and_the_jsonl_read_as_they_did(kept):
 
 def test_work_goes_on_where_it_was_left(kept):
     with chartmark.Workbench(kept / "study.chartmark", "ann") as bench:
-        assert live_model(bench.store)[1](next(notes(1)).text).entities
         finals = rows(bench.store, "SELECT * FROM final_models")
-        assert bool(unpack_final(bench.store, kept / "final")) == bool(finals)
+        assert write_current(bench.store, kept / "now").kind == ("final" if finals else "live")
+        for model in (chartmark.load(kept / "now"), live_model(bench.store)):
+            assert model(next(notes(1)).text).entities
         (left,) = rows(bench.store, "SELECT task FROM tasks WHERE state = 'open'")
         sheet = bench.next_task()
         assert (sheet.task,) == left

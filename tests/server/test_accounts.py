@@ -27,7 +27,7 @@ PERMISSIONS = """
     nobody     POST /api/session
     annotator  GET / /annotate /search /dashboard /team /api/openapi.json /api/session
     annotator  GET /api/tasks/recent /api/tasks/{task} /api/notes /api/search /api/project
-    annotator  GET /api/status /api/rounds /api/training /api/final-model
+    annotator  GET /api/tasks/set-aside /api/status /api/rounds /api/training /api/final-model
     annotator  POST /api/tasks/next /api/tasks/note /api/search/queue
     annotator  POST /api/tasks/{task}/links /api/tasks/{task}/attributes
     annotator  PUT /api/tasks/{task} /api/session/password
@@ -43,10 +43,11 @@ PERMISSIONS = """
     admin      POST /api/import /api/terms /api/model /api/results /api/results/wrong /api/users
     admin      POST /api/exports/corpus /api/exports/model /api/exports/history /api/erasures
     admin      POST /api/final-model/training
+    admin      GET /api/import
     admin      PUT /api/schema
     admin      PATCH /api/project /api/users
     admin      DELETE /api/terms /api/model /api/exports/{id} /api/results /api/users
-    admin      DELETE /api/final-model /api/final-model/training
+    admin      DELETE /api/final-model /api/final-model/training /api/import
 """
 TABLE = {
     (method, path): role

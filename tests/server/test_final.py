@@ -85,7 +85,8 @@ def test_a_final_model_travels_with_the_project_is_used_and_can_be_removed(tmp_p
         relations = (replace(schema.relations[0], name="doses"),)
         relabel(store, replace(schema, relations=relations), relations={"gives": "doses"})
         assert "labels" in model(client)["changed"]
-        assert "mix old and new names" in tables(client)["failure"]
+        assert (tables(client)["final"], model(client)["renamed"]) == (kept["time"], True)
+        assert exported(client)["renames"]["relations"] == {"gives": "doses"}
 
         client.delete("/final-model").raise_for_status()
         Trainer(store).step()

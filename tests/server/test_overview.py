@@ -49,7 +49,8 @@ def test_the_projects_name_stays_text_in_the_header(tmp_path):
 
 
 def test_a_failed_export_leaves_nothing(tmp_path):
-    with client_for(ward(tmp_path)) as client:
+    chartmark.init(project := tmp_path / "new.chartmark", schema="medication")
+    with client_for(project) as client:
         assert "no model yet" in client.post("/exports/model").json()["message"]
         assert client.post("/exports/corpus", json={"format": "../x"}).status_code == 400
         assert not scratch_folders(tmp_path)

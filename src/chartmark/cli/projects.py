@@ -1,5 +1,6 @@
 """Commands that make and use a project."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -96,20 +97,50 @@ def import_notes(
     test_share: Annotated[
         float | None, Option(help=f"{_TEST_SHARE} Default: the project's.")
     ] = None,
+    correct: Annotated[
+        bool, Option("--correct", help="Take the source's patients and dates for known notes.")
+    ] = False,
     *,
     reading: "chartmark.ReadOptions",
 ) -> None:
     """Add notes and their annotations to a project."""
-    with output.progress() as progress:
-        result = chartmark.import_notes(
-            project,
-            source,
-            kind=kind,
-            test_share=test_share,
-            reading=reading,
-            progress=progress,
-        )
-    show_import(result)
+    from chartmark.project.reimporting import OtherDetailsError
+
+    def run(*, correct: bool) -> None:
+        with output.progress() as progress:
+            result = chartmark.import_notes(
+                project,
+                source,
+                kind=kind,
+                correct=correct,
+                test_share=test_share,
+                reading=reading,
+                progress=progress,
+            )
+        show_import(result)
+
+    try:
+        run(correct=correct)
+    except OtherDetailsError as error:
+        if not sys.stdin.isatty():
+            raise
+        typer.confirm(f"{error.differences} Correct them?", abort=True)
+        run(correct=True)
+
+
+@app.command()
+def undo_import(
+    project: Project, yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False
+) -> None:
+    """Take the latest import out again, unless somebody has worked on it."""
+    last = chartmark.undo_import(project, dry_run=True)
+    parts = [output.notes(last.notes)]
+    parts += [f"what it gave to {output.notes(last.annotated)} more"] * bool(last.annotated)
+    going = output.joined(parts + ["the final model"] * last.final_model)
+    if not yes:
+        typer.confirm(f"This removes {going}. Go on?", abort=True)
+    chartmark.undo_import(project, number=last.number)
+    typer.echo(f"Removed {going}.")
 
 
 @app.command()

@@ -66,6 +66,7 @@ def show_import(result: "Imported") -> None:
     typer.echo(f"Imported {notes(result.added)}{f' ({splits})' if splits else ''}.")
     for what, count in (
         ("Already in the project", result.present),
+        ("With a corrected patient or date", result.corrected),
         ("With confirmed annotations", result.annotated),
         ("With suggestions to review", result.suggested),
     ):
@@ -95,11 +96,12 @@ def _show_outlook(outlook: "Outlook") -> None:
 
 def show_status(status: "Status") -> None:
     splits = ", ".join(f"{count:,} {split}" for split, count in status.splits.items())
+    confirmed = status.tasks["confirmed"] + status.tasks["awaiting"]
     typer.echo(
         f"{notes(status.notes)} of {status.patients:,} patients ({splits})\n"
         f"{status.confirmed_words:,} of {status.words:,} words confirmed; "
         f"{notes(status.complete_notes)} complete\n"
-        f"{status.tasks['confirmed']:,} tasks confirmed, {status.tasks['skipped']:,} skipped and "
+        f"{confirmed:,} tasks confirmed, {status.tasks['skipped']:,} skipped and "
         f"{status.tasks['flagged']:,} flagged, in {status.active_seconds / 60:,.0f} active minutes"
     )
     newest = status.models[0] if status.models else None

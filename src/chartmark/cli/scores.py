@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from chartmark.cli.output import counted, notes, show_table
+from chartmark.cli.output import counted, notes, printable, show_table
 
 if TYPE_CHECKING:
     from chartmark.metrics import Evaluation, Tally
@@ -117,5 +117,8 @@ def show_sample(sample: "Sample") -> None:
             for margin, count in sample.needed.items()
         ],
     )
+    for note in sample.waiting:
+        who = f" ({', '.join(note.people)})" * bool(note.people)
+        typer.echo(printable(f"Note {note.note} waits for {note.needs}{who}."))
     drawn = any(stratum.drawn for stratum in sample.strata)
     typer.echo("Annotate them from the Scores page." if drawn else "Draw a sample with --notes.")

@@ -2,6 +2,7 @@
 
 from chartmark.core.annotations import (
     FALSE,
+    LAYERS,
     TRUE,
     Entity,
     EntityKey,
@@ -28,6 +29,7 @@ from chartmark.core.schema import AttributeType, EntityType, RelationType, Schem
 
 __all__ = [
     "FALSE",
+    "LAYERS",
     "MAX_NOTE_LENGTH",
     "SPLITS",
     "TRUE",

@@ -15,6 +15,9 @@ Span = tuple[int, int]
 EntityKey = tuple[tuple[Span, ...], str]
 """What identifies an entity within its note, and sorts it in reading order."""
 
+LAYERS: Final = ("entities", "relations", "attributes")
+"""What a schema has names for, and a review vouches for."""
+
 TRUE: Final = "true"
 """The value of a yes-or-no attribute that holds."""
 

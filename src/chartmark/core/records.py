@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Final, cast
 
 from chartmark.core.annotations import (
+    LAYERS,
     Entity,
     EntityKey,
     Judgement,
@@ -37,8 +38,9 @@ SYNTHETIC: Final = "synthetic_from"
 KEYS: Final = frozenset(Document.__dataclass_fields__) - {"synthetic"} | {SYNTHETIC}
 SAMPLE_LABELS: Final = "sample_labels"
 """The one other field that holds a list, which is kept as its JSON text."""
+PROJECT: Final = "chartmark_project"
+"""The key of a project's labels and guidelines, which are no part of the note that has it."""
 
-_LAYERS: Final = ("entities", "relations", "attributes")
 _SPLIT_NAMES: Final = {
     "training": "train",
     "dev": "validation",
@@ -86,7 +88,7 @@ def _annotation_records(document: Document) -> Record:
         for j in document.judgements
     ]
     reviews = [
-        _present(start=r.start, end=r.end, **{key: _sorted(getattr(r, key)) for key in _LAYERS})
+        _present(start=r.start, end=r.end, **{key: _sorted(getattr(r, key)) for key in LAYERS})
         for r in document.reviewed
     ]
     return _present(
@@ -224,7 +226,7 @@ def _relations(
 
 def _review(item: Record) -> Review:
     start, end = as_offset(item.get("start"), "start"), as_offset(item.get("end"), "end")
-    return Review(start, end, *(name_set(item, key) for key in _LAYERS))
+    return Review(start, end, *(name_set(item, key) for key in LAYERS))
 
 
 def _judgement(item: Record, by_id: dict[str, Entity]) -> Judgement:
@@ -267,5 +269,5 @@ def nested_field(key: str, value: object, loss: LossReport) -> str:
     """The text to keep of a list or object among a note's other fields, which is seldom any."""
     if key == SAMPLE_LABELS:
         return json.dumps(value)
-    loss.add(f"list or object under the unknown key {key!r} ignored")
+    loss.add(f"list or object under the unknown key {key!r} ignored", key != PROJECT)
     return ""

@@ -1,10 +1,11 @@
 """Renaming and merging labels in schemas and documents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from chartmark.core.annotations import FALSE, Entity
+from chartmark.core.annotations import FALSE, LAYERS, Entity, Review
 from chartmark.core.document import Document
+from chartmark.core.frozen import EMPTY
 from chartmark.core.schema import Schema
 
 
@@ -22,6 +23,27 @@ class Renames:
     def of(self, layer: str) -> Mapping[str, str]:
         names: Mapping[str, str] = getattr(self, layer)
         return names
+
+    def then(self, later: "Renames") -> "Renames":
+        """These followed by the later ones."""
+
+        def both(layer: str) -> dict[str, str]:
+            first, second = self.of(layer), later.of(layer)
+            names = {**second, **{old: second.get(new, new) for old, new in first.items()}}
+            return {old: new for old, new in names.items() if old != new}
+
+        return Renames(*map(both, LAYERS))
+
+    def values(
+        self, attributes: Mapping[str, str], first: Mapping[str, str] = EMPTY
+    ) -> dict[str, str]:
+        """Attributes under their new names. Of merged ones, the first that holds wins."""
+        found = dict(first)
+        for old, value in attributes.items():
+            name = self.attributes.get(old, old)
+            if found.get(name, FALSE) == FALSE:
+                found[name] = value
+        return found
 
     def schema(self, schema: Schema) -> Schema:
         def label(name: str) -> str:
@@ -46,20 +68,19 @@ class Renames:
         )
 
 
-def rename(document: Document, renames: Renames, schema: Schema) -> Document:
-    """The document under the new names. `schema` holds the old ones."""
+def rename(document: Document, renames: Renames) -> Document:
+    """The document under the new names. What was checked for one part is for a merged name."""
     merged: dict[object, Entity] = {}
 
     def key(entity: Entity) -> tuple[object, str]:
         return entity.fragments, renames.entities.get(entity.label, entity.label)
 
+    def names(layer: str, old: frozenset[str] | None) -> frozenset[str] | None:
+        return old and frozenset(renames.of(layer).get(name, name) for name in old)
+
     for entity in document.entities:
         first = merged.get(key(entity))
-        attributes = dict(first.attributes) if first else {}
-        for old, value in entity.attributes.items():
-            name = renames.attributes.get(old, old)
-            if attributes.get(name, FALSE) == FALSE:
-                attributes[name] = value
+        attributes = renames.values(entity.attributes, first.attributes if first else EMPTY)
         code = (first and first.code) or entity.code
         merged[key(entity)] = Entity(
             key(entity)[1], entity.fragments, attributes, code, entity.score
@@ -68,30 +89,16 @@ def rename(document: Document, renames: Renames, schema: Schema) -> Document:
     relations = (
         replace(r, label=renames.relations.get(r.label, r.label)) for r in document.relations
     )
+    reviews = (
+        Review(r.start, r.end, *(names(layer, getattr(r, layer)) for layer in LAYERS))
+        for r in document.reviewed
+    )
+    judgements = (
+        replace(j, relations=names("relations", j.relations)) for j in document.judgements
+    )
     return replace(
         document,
         relations=tuple({relation.key: relation for relation in relations}.values()),
-        reviewed=tuple(
-            replace(
-                review,
-                entities=_checked(review.entities, renames.entities, schema.entity_labels),
-                relations=_checked(review.relations, renames.relations, schema.relation_labels),
-                attributes=_checked(review.attributes, renames.attributes, schema.attribute_names),
-            )
-            for review in document.reviewed
-        ),
-        judgements=tuple(
-            replace(j, relations=_checked(j.relations, renames.relations, schema.relation_labels))
-            for j in document.judgements
-        ),
+        reviewed=tuple(dict.fromkeys(reviews)),
+        judgements=tuple(dict.fromkeys(judgements)),
     )
-
-
-def _checked(
-    names: frozenset[str] | None, new: Mapping[str, str], every: Iterable[str]
-) -> frozenset[str] | None:
-    """Text is complete for a merged label only if it was checked for each part of it."""
-    if names is None:
-        return None
-    unchecked = {new.get(name, name) for name in every if name not in names}
-    return frozenset(new.get(name, name) for name in names) - unchecked

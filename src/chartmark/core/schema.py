@@ -48,6 +48,9 @@ class AttributeType:
     def applies_to(self, label: str) -> bool:
         return not self.labels or label in self.labels
 
+    def allows(self, value: str | None) -> bool:
+        return value in (FALSE, *(self.values or [TRUE]))
+
 
 @dataclass(frozen=True, slots=True)
 class Schema:
@@ -155,6 +158,11 @@ class Schema:
         ends = relation.head.label, relation.tail.label
         return any(kind.name == relation.label and kind.allows(*ends) for kind in self.relations)
 
+    def links(self, first: str, second: str) -> frozenset[str]:
+        """The relation labels that may link entities with these labels, either way."""
+        found = (r for r in self.relations if r.allows(first, second) or r.allows(second, first))
+        return frozenset(relation.name for relation in found)
+
     def restrict(self, document: Document) -> Document:
         """The note with only the entities and relations whose labels are in this schema."""
         labels, links = set(self.entity_labels), set(self.relation_labels)
@@ -162,6 +170,15 @@ class Schema:
             document = document.map_entities(lambda e: e if e.label in labels else None)
         kept = tuple(relation for relation in document.relations if relation.label in links)
         return document if kept == document.relations else replace(document, relations=kept)
+
+    def trim(self, document: Document) -> Document:
+        """The same, with only this schema's attributes too."""
+        names, kept = set(self.attribute_names), self.restrict(document)
+        if all(entity.attributes.keys() <= names for entity in kept.entities):
+            return kept
+        return kept.map_entities(
+            lambda e: replace(e, attributes={k: v for k, v in e.attributes.items() if k in names})
+        )
 
     def reviewed_spans(self, document: Document) -> tuple[Span, ...]:
         """The ranges of the note that were confirmed for everything in this schema."""

@@ -1,7 +1,7 @@
 """What a worker does with a batch of notes, wherever it runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,10 +69,12 @@ def annotate(pipeline: Pipeline, job: Job, batch: Batch) -> list[Outcome]:
 
 def _pieces(pipeline: Pipeline, job: Job, batch: Batch) -> list[Outcome]:
     found = pipeline.pipe((note for note, _ in batch), given_entities=job.given_entities)
+    # Without a relation model, no link was looked for.
+    sought = pipeline.schema if pipeline.relations else replace(pipeline.schema, relations=())
     outcomes = []
     for (note, digest), predicted in zip(batch, found, strict=True):
         known = note if job.confirmed else note.bare()
         assessed = not job.given_entities or has_given(note)
-        piece = encode(job.to, known, predicted, pipeline.schema, assessed=assessed)
+        piece = encode(job.to, known, predicted, sought, assessed=assessed)
         outcomes.append(Outcome(note.id, digest, piece))
     return outcomes

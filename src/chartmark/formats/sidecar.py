@@ -3,31 +3,60 @@
 Each line is a JSON object for one note. In a folder it names the note's file. Beside a single
 file it gives the note's position there, with a checksum that shows if the notes have moved.
 Beside a table of pairs, whose rows may be shuffled, it gives the file name that they have.
+
+An export of a project has one line more, the first, with its labels and guidelines.
 """
 
+import json
+import shutil
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final
 
-from chartmark.core import Document, InvalidValueError, Review
+from chartmark.core import LAYERS, Document, InvalidValueError, LossReport, Review
 from chartmark.core.record_values import Record
-from chartmark.core.records import SYNTHETIC, document_from_record, document_to_record
+from chartmark.core.records import PROJECT, SYNTHETIC, document_from_record, document_to_record
 from chartmark.formats.base import Capabilities, Format
-from chartmark.formats.jsonl import json_lines
-from chartmark.formats.source import BOM, SourceFile
+from chartmark.formats.jsonl import json_line, json_lines
+from chartmark.formats.read_options import ReadOptions
+from chartmark.formats.source import BOM, MAX_RECORD_LENGTH, SourceFile, open_source
 
 SIDECAR: Final = "chartmark.meta"
 
 _DETAILS: Final = ("patient", "date", "split", "predicted", "meta", SYNTHETIC)
 _FIELDS: Final = {SYNTHETIC: "synthetic"}
 """The field of a document, where its name is not the key's."""
-_LAYERS: Final = ("entities", "relations", "attributes")
 
 
 def sidecar_beside(path: Path) -> Path:
     return path.with_name(f"{path.name}.{SIDECAR}")
+
+
+def project_record(path: Path) -> object:
+    """What the export of a project says of that: in a sidecar, or in the first note of JSONL."""
+    with open_source(path, ReadOptions(), LossReport()) as source:
+        beside = source.find("", f"{source.named}.{SIDECAR}") if source.named else None
+        sidecars = (source.file(name) for name in source.paths() if name.endswith(SIDECAR))
+        notes = (source.file(name) for name in source.paths() if name.lower().endswith(".jsonl"))
+        for file in filter(None, (beside, next(sidecars, None), next(notes, None))):
+            with file.open() as stream, suppress(RecursionError, ValueError):
+                first = json.loads(stream.readline(MAX_RECORD_LENGTH))
+                if isinstance(first, dict) and PROJECT in first:
+                    return first[PROJECT]
+    return None
+
+
+def fold_in_project(jsonl: Path) -> None:
+    """Move what a sidecar says of the project into the first note of a private JSONL file."""
+    record, draft = project_record(jsonl), sidecar_beside(jsonl)
+    with jsonl.open("rb") as old, draft.open("wb") as new:
+        if first := old.readline():
+            new.write(json_line(json.loads(first) | {PROJECT: record}).encode())
+        shutil.copyfileobj(old, new)
+    draft.replace(jsonl)
 
 
 def checksum(text: str) -> int:
@@ -42,7 +71,7 @@ def describe(document: Document, name: str | None, holds: Capabilities) -> Recor
     if document.id != name:
         entry["id"] = document.id
     for review in document.reviewed:
-        scope = {key: getattr(review, key) for key in _LAYERS}
+        scope = {key: getattr(review, key) for key in LAYERS}
         if limits := {key: sorted(names) for key, names in scope.items() if names is not None}:
             entry["complete_for"] = limits
     if not holds.symmetry and (labels := {r.label for r in document.relations if r.symmetric}):
@@ -85,6 +114,8 @@ def by_file(sidecar: SourceFile) -> dict[str, tuple[int, Record]]:
 
 def _entries(sidecar: SourceFile, key: str, kind: type) -> Iterator[tuple[int, Record]]:
     for line, entry in json_lines(sidecar, "utf-8"):
+        if isinstance(entry, dict) and PROJECT in entry:
+            continue
         if not isinstance(entry, dict) or not isinstance(entry.get(key), kind):
             raise sidecar.error(line, f'This entry has no "{key}"', "Export the notes again")
         yield line, entry
@@ -139,6 +170,6 @@ def _restored(document: Document, entry: Record, sidecar: SourceFile, line: int)
 
 
 def _limited(review: Review, limits: Record) -> Review:
-    free = [key for key in _LAYERS if getattr(review, key) is None]
+    free = [key for key in LAYERS if getattr(review, key) is None]
     names: dict[str, Any] = {key: frozenset(limits[key]) for key in limits.keys() & free}
     return replace(review, **names)

@@ -1,7 +1,7 @@
 """Writing documents in any format: fitted to it, safely named, and published all at once."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -16,14 +16,13 @@ from chartmark.core import (
     Schema,
     UsageError,
 )
-from chartmark.core.records import document_from_record, document_to_record
+from chartmark.core.records import PROJECT, document_from_record, document_to_record
 from chartmark.formats.base import NO_PAIRS, Export, Format, Piecewise
 from chartmark.formats.destination import check_destination, publish, staging
 from chartmark.formats.fitting import fit
 from chartmark.formats.jsonl import json_line
 from chartmark.formats.ledger import Ledger
 from chartmark.formats.names import safe_name
-from chartmark.formats.plain import create
 from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.registry import FORMATS
 from chartmark.formats.sidecar import SIDECAR, by_file, checksum, describe, sidecar_beside
@@ -43,15 +42,19 @@ def write(
     loss: LossReport | None = None,
     options: WriteOptions | None = None,
     source: Path | None = None,
+    project: Mapping[str, object] | None = None,
 ) -> int:
     """Stream the documents to a file or a folder, and return how many were written.
 
     A failure leaves the destination as it was. Give the `source` that the documents come from,
-    and it is never overwritten.
+    and it is never overwritten. What is given of their `project` goes in the sidecar.
     """
     chosen = writable(format)
     with _published(Path(dest), chosen, schema, overwrite, loss, options, source) as export:
-        return _write_staged(documents, chosen, export, export.path.with_name(SIDECAR))
+        sidecar = export.path.with_name(SIDECAR)
+        if project and chosen.holds.entities and chosen.holds.readable:
+            sidecar.write_text(json_line({PROJECT: project}), "utf-8", newline="")
+        return _write_staged(documents, chosen, export, sidecar)
 
 
 def writable(format: str) -> Format:
@@ -176,7 +179,11 @@ def _write_staged(
                     document = _named(document, count, chosen, names, entries)
                 yield document
 
-    with closing(Ledger()) as ids, closing(Ledger()) as names, create(sidecar) as entries:
+    with (
+        closing(Ledger()) as ids,
+        closing(Ledger()) as names,
+        sidecar.open("a", encoding="utf-8", newline="") as entries,
+    ):
         chosen.write(prepared(ids, names, entries), export)
     return count - (export.loss.counts[NO_PAIRS] - left_out)
 

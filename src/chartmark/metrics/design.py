@@ -4,6 +4,7 @@ It travels in the note's other fields, which every format keeps.
 """
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -61,15 +62,25 @@ def weighed(note: Document) -> Unit:
     return Unit(patient_of(note), _field(note, STRATUM), 1 / chance)
 
 
-def narrowed(note: Document, gold: Document) -> Document:
-    """The note with only the labels that its gold note was sampled for."""
+def _labels(gold: Document) -> list[str] | None:
     if not (written := _field(gold, LABELS)):
-        return note
+        return None
     try:
         labels = json.loads(written)
     except (RecursionError, ValueError):
         labels = None
     if not (isinstance(labels, list) and all(isinstance(label, str) for label in labels)):
         raise ChartmarkError(f'The {LABELS} of note {gold.id!r} must be as in ["Drug"].')
+    return labels
+
+
+def sampled_labels(gold: Iterable[Document]) -> set[str]:
+    return {label for note in filter(is_sampled, gold) for label in _labels(note) or ()}
+
+
+def narrowed(note: Document, gold: Document) -> Document:
+    """The note with only the labels that its gold note was sampled for."""
+    if (labels := _labels(gold)) is None:
+        return note
     kept = note.map_entities(lambda entity: entity if entity.label in labels else None)
     return replace(kept, relations=tuple(r for r in kept.relations if r.label in labels))

@@ -4,17 +4,20 @@ import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
-from chartmark.core import ChartmarkError, InputError
+from chartmark.core import ChartmarkError, InputError, Schema
+from chartmark.core.renaming import Renames
 from chartmark.core.schema_file import schema_from_record, schema_to_record
 from chartmark.distant import Dictionary
 from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.models.adapted import Adapted
 from chartmark.models.pipeline import Pipeline
 from chartmark.models.recipe import Recipe
 
-FORMAT_VERSION: Final = 1
-_CONFIG, _TERMS = "config.json", "terms.npz"
+FORMAT_VERSION: Final = 2
+"""Only an adapted model needs 2: its folder holds another, and renames what that finds."""
+_CONFIG, _TERMS, _GUIDELINES, _INNER = "config.json", "terms.npz", "guidelines.txt", "model"
 
 
 def save_pipeline(
@@ -28,30 +31,71 @@ def save_pipeline(
     with staging(folder) as stage:
         draft = stage / "model"
         draft.mkdir()
-        for name, model in pipeline.layers().items():
-            (draft / name).mkdir()
-            model.save(draft / name)
         if terms and pipeline.terms:
             pipeline.terms.save(draft / _TERMS)
-        files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
-        config = {
-            "format": "chartmark-model",
-            "format_version": FORMAT_VERSION,
-            "recipe": asdict(pipeline.recipe),
-            "distance": pipeline.distance,
-            "schema": schema_to_record(pipeline.schema),
-            "files": {path.as_posix(): _digest(draft / path) for path in files},
-        }
-        version = _version(config)
-        text = json.dumps({**config, "version": version}, indent=2, ensure_ascii=False)
-        (draft / _CONFIG).write_text(text + "\n", encoding="utf-8", newline="\n")
+        if isinstance(pipeline, Adapted):
+            save_pipeline(pipeline.inner, draft / _INNER)
+            version = _write_adapted(draft, pipeline.schema, pipeline.renames)
+        else:
+            for name, model in pipeline.layers().items():
+                (draft / name).mkdir()
+                model.save(draft / name)
+            made = {"recipe": asdict(pipeline.recipe), "distance": pipeline.distance}
+            version = _write_config(draft, 1, made, pipeline.schema)
+        write_guidelines(draft, pipeline.guidelines)
         if folder.exists():
-            new = [*files, Path(_CONFIG)]
-            stale = [folder / name for name in _files_of(folder) if Path(name) not in new]
+            new = sorted(_files_in(draft), key=lambda path: path == Path(_CONFIG))
+            old = map(Path, (*_files_of(folder), _GUIDELINES))
+            stale = [folder / path for path in old if path not in new]
             publish([(draft / path, folder / path) for path in new], stale, stage)
         else:
             publish([(draft, folder)], [], stage)
     pipeline.version = version
+
+
+def write_guidelines(folder: Path, guidelines: str) -> None:
+    """They are no part of the model's version, since they change nothing that it finds."""
+    (folder / _GUIDELINES).unlink(missing_ok=True)
+    if guidelines:
+        (folder / _GUIDELINES).write_text(guidelines, encoding="utf-8", newline="")
+
+
+def folder_schema(folder: Path) -> Schema:
+    return schema_from_record(json.loads((folder / _CONFIG).read_bytes())["schema"])
+
+
+def adapt_folder(folder: Path, schema: Schema, renames: Renames) -> None:
+    """Make a private copy of a model answer in other labels, without loading it."""
+    write_guidelines(folder, "")
+    parts = list(folder.iterdir())
+    (folder / _INNER).mkdir()
+    for path in parts:
+        path.rename(folder / _INNER / path.name)
+    _write_adapted(folder, schema, renames)
+
+
+def _write_adapted(folder: Path, schema: Schema, renames: Renames) -> str:
+    inner = json.loads((folder / _INNER / _CONFIG).read_bytes())
+    made = {"recipe": inner["recipe"], "renames": asdict(renames)}
+    return _write_config(folder, FORMAT_VERSION, made, schema)
+
+
+def _write_config(folder: Path, format_version: int, made: dict[str, Any], schema: Schema) -> str:
+    config = {
+        "format": "chartmark-model",
+        "format_version": format_version,
+        **made,
+        "schema": schema_to_record(schema),
+        "files": {path.as_posix(): _digest(folder / path) for path in _files_in(folder)},
+    }
+    version = _version(config)
+    text = json.dumps({**config, "version": version}, indent=2, ensure_ascii=False)
+    (folder / _CONFIG).write_text(text + "\n", encoding="utf-8", newline="\n")
+    return version
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
 
 
 def load_pipeline(folder: Path) -> Pipeline:
@@ -65,9 +109,13 @@ def load_pipeline(folder: Path) -> Pipeline:
         version = config.pop("version")
         if version != _version(config):
             raise InputError(path, None, "Changed since it was saved", "Copy the model again")
-        pipeline = Pipeline(schema_from_record(config["schema"]), Recipe(**config["recipe"]))
-        pipeline.distance, pipeline.version = int(config["distance"]), version
-        files = dict(config["files"])
+        schema, files = schema_from_record(config["schema"]), dict(config["files"])
+        if "renames" in config:
+            inner = load_pipeline(folder / _INNER)
+            pipeline: Pipeline = Adapted(inner, schema, Renames(**config["renames"]))
+        else:
+            pipeline = Pipeline(schema, Recipe(**config["recipe"]))
+            pipeline.distance = int(config["distance"])
     except (FileNotFoundError, NotADirectoryError, KeyError, TypeError, ValueError):
         raise ChartmarkError(
             f"{folder} is not a trained chartmark model. Name a folder that `chartmark train` made."
@@ -76,10 +124,13 @@ def load_pipeline(folder: Path) -> Pipeline:
     for name, digest in files.items():
         if not (folder / name).is_file() or _digest(folder / name) != digest:
             raise InputError(folder / name, None, "Missing or damaged", "Copy the model again")
-    for name, model in pipeline.layers().items():
+    for name, model in () if "renames" in config else pipeline.layers().items():
         model.load(folder / name)
     if _TERMS in files:
         pipeline.use_terms(Dictionary.load(folder / _TERMS))
+    if (folder / _GUIDELINES).is_file():
+        pipeline.guidelines = (folder / _GUIDELINES).read_bytes().decode(errors="replace")
+    pipeline.version = version
     return pipeline
 
 

@@ -82,6 +82,8 @@ class Pipeline:
         self.attributes: AttributeModel | None = None
         self.relations: PairClassifier | None = None
         self.terms: Dictionary | None = None
+        self.guidelines = ""
+        """Those of the project that it came from, for the next one."""
         self.omissions: list[str] = []
         """The inputs that its relation model does without."""
         self._given_distance: int | None = None
@@ -183,7 +185,7 @@ class Pipeline:
         corpus = Corpus([Document("text", text)], self.recipe.language)
         bounds = passages(corpus, self.distance)
         _, starts, ends = corpus.tokens.spans(bounds[:-1], bounds[1:])
-        confidence = self._spans(corpus).confidence(bounds[:-1], bounds[1:]).astype(float).round(3)
+        confidence = self.spans(corpus).confidence(bounds[:-1], bounds[1:]).astype(float).round(3)
         return list(map(Passage, starts.tolist(), ends.tolist(), confidence.tolist()))
 
     def entities_between(
@@ -191,7 +193,7 @@ class Pipeline:
     ) -> tuple[list[Entity], list[Entity]]:
         """The entities found in a range of a note, and every span considered there."""
         corpus = Corpus([note.bare()], self.recipe.language)
-        spans = self._spans(corpus)
+        spans = self.spans(corpus)
         _, starts, ends = corpus.tokens.spans(spans.firsts, spans.lasts)
         inside = (start <= starts) & (ends <= end)
         found, considered = (
@@ -210,8 +212,7 @@ class Pipeline:
         if not given_entities:
             # Annotated entities move sentence boundaries, which would hint at the answer.
             corpus = corpus.with_documents(document.bare() for document in corpus.documents)
-            found = self.decode(corpus, self._spans(corpus))
-            corpus = corpus.with_documents(self._marked(corpus, found))
+            corpus = corpus.with_documents(self._marked(corpus, self.find(corpus)))
             if not (self.relations or self.attributes):
                 return list(corpus.documents)
         mentions = replace(corpus.mentions, entities=self.assess(corpus), derived={})
@@ -234,7 +235,11 @@ class Pipeline:
             return self.choices.marked(entities, self.attributes.predict(corpus))
         return [replace(e, attributes={}) if e.attributes else e for e in entities]
 
-    def _spans(self, corpus: Corpus) -> Spans:
+    def find(self, corpus: Corpus) -> list[list[Entity]]:
+        """The entities of each document."""
+        return self.decode(corpus, self.spans(corpus))
+
+    def spans(self, corpus: Corpus) -> Spans:
         if not self.entities:
             raise ChartmarkError(
                 "This model finds no entities. Give it annotated ones with "

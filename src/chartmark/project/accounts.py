@@ -11,7 +11,7 @@ from argon2 import PasswordHasher
 from chartmark.core import ChartmarkError, UsageError, unknown_name
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
-from chartmark.store import Connection, Store, history, leases, users
+from chartmark.store import Connection, Store, annotations, history, leases, tasks, users
 from chartmark.store.notes import NotFoundError
 from chartmark.store.users import ROLES, Role, User
 
@@ -49,7 +49,10 @@ def add_user(
     *,
     author: str | None = None,
 ) -> User:
-    """From the first account on, everyone signs in. By default that is an admin's."""
+    """From the first account on, everyone signs in.
+
+    By default that is an admin's, and the work done alone on this computer becomes its own.
+    """
     name = name.strip()
     if not (0 < len(name) <= 64 and name.isprintable()):
         raise UsageError("A name needs 1 to 64 printable characters.")
@@ -59,8 +62,12 @@ def add_user(
         if users.find(db, name):
             raise ChartmarkError(f"There is an account named {name!r} already.")
         user = User(name, role or ("annotator" if users.count(db) else "admin"))
+        detail: dict[str, object] = user._asdict()
+        if not users.count(db) and name != local_user() and tasks.hand_over(db, local_user(), name):
+            annotations.hand_over(db, local_user(), name)
+            detail["earlier name"] = local_user()
         users.add(db, user, hashed)
-        history.record(db, author or local_user(), "add account", user._asdict())
+        history.record(db, author or local_user(), "add account", detail)
     return user
 
 

@@ -65,7 +65,8 @@ def read_agreement(db: Connection, part: Part = "all") -> Agreement | None:
         first, second = (
             Version(str(t.author), version_of(db, t)) for t in doubles.versions(db, number)
         )
-        versions.append((first, second))
+        # A reviewer may have finished a colleague's flagged version besides their own.
+        versions += [(first, second)] * (first.author != second.author)
     return agree(versions, config.schema, config.language, config.distance)
 
 

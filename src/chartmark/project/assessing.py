@@ -15,9 +15,11 @@ from chartmark.metrics.errors import Error, errors_in
 from chartmark.metrics.evaluation import Scorer, columns_of
 from chartmark.metrics.pairing import pair_up
 from chartmark.project.sample_marks import marked, marks
-from chartmark.store import Connection, Store, final_models, findings, history, notes, settings
+from chartmark.project.waiting import waiting_notes
+from chartmark.project.workbench.current_model import HELD_OUT, basis
+from chartmark.project.workbench.model_files import blind_model
+from chartmark.store import Connection, Store, findings, history, notes, settings
 
-HELD_OUT: Final[tuple[Split, ...]] = ("test", "validation")
 ERRORS: Final = TypeAdapter(list[Error])
 
 
@@ -51,13 +53,7 @@ def read_assessment(db: Connection) -> Assessment | None:
     if (stored := findings.load(db, "scores")) is None:
         return None
     found = Assessment.model_validate_json(stored)
-    return found.model_copy(update={"stale": found.basis != _basis(db)})
-
-
-def _basis(db: Connection) -> list[object]:
-    config, model = settings.load(db), final_models.details(db) or history.last_lesson(db)
-    edits = [sum(notes.worked_on(db, split).values()) for split in HELD_OUT]
-    return [model, config.schema_revision, config.use_given_model, config.sample_sizes, *edits]
+    return found.model_copy(update={"stale": found.basis != list(basis(db))})
 
 
 def _gold(db: Connection, split: Split) -> Iterator[Document]:
@@ -83,13 +79,15 @@ def assess(
     progress: Progress = silent,
 ) -> dict[Split, Evaluation]:
     """The scores on each of these splits that has confirmed notes. The history counts the look."""
-    # Imported here, so that reading stored scores loads no model.
-    from chartmark.project.workbench.using import project_model
-
     with store.reading() as db:
-        config, basis = settings.load(db), _basis(db)
+        config, made_from, waiting = settings.load(db), basis(db), waiting_notes(db).values()
         golds = {split: gold for split in splits if (gold := list(_gold(db, split)))}
         unfinished = notes.patients_with_unread_notes(db)
+    if not golds and (held := [note for note in waiting if note.split in splits]):
+        raise ChartmarkError(
+            f"There is nothing to score on yet. Annotated notes that wait for "
+            f"{' or '.join(sorted({note.needs for note in held}))}: {len(held):,}."
+        )
     if not golds:
         raise ChartmarkError(
             f"No {' or '.join(splits)} note is confirmed yet, so there is nothing to score on. "
@@ -98,27 +96,33 @@ def assess(
     schema, found, errors = config.schema, dict[Split, Evaluation](), {}
     symmetric = [relation.name for relation in schema.relations if relation.symmetric]
     columns = columns_of(note for gold in golds.values() for note in gold)
-    with project_model(store) as (pipeline, kind):
+    with blind_model(store) as (pipeline, model):
         for split, gold in golds.items():
             progress(f"Scoring {split} notes", 0, None)
             predicted = pipeline.pipe(gold, given_entities=not pipeline.entities)
             paired = replace(
                 pair_up(gold, map(schema.restrict, predicted), split), unfinished=unfinished
             )
-            rows = verdicts(gold, paired.predicted, schema, writing or WriteOptions())
+            rows = verdicts(
+                gold,
+                paired.predicted,
+                schema,
+                writing or WriteOptions(),
+                design.sampled_labels(gold),
+            )
             scorer = Scorer(paired, lenient, symmetric=symmetric, verdicts=rows, seed=seed)
             found[split] = scorer.evaluation(by if not found or by in columns_of(gold) else None)
             errors[split] = [e for d in gold for e in errors_in(d, paired.predicted(d), symmetric)]
     assessment = Assessment(
         time=datetime.now(UTC),
-        model=kind,
+        model=model.kind,
         version=pipeline.version,
         recipe={layer: getattr(pipeline.recipe, layer) for layer in pipeline.layers()},
         lenient=lenient,
         by=by,
         columns=[column for column in columns if column != "split"],
         splits={split: _summary(evaluation) for split, evaluation in found.items()},
-        basis=basis,
+        basis=list(made_from),
     )
     with store.writing() as db:
         settings.check_no_erasure(db, config.erasures)

@@ -51,6 +51,8 @@ class SchemaChange(Message):
     revision: int
     """The `schema_revision` that this change was made from."""
     renames: NewNames = NewNames()
+    recheck: bool = False
+    """After a merge, ask again about text that was not checked for each part that has marks."""
 
 
 class Usage(Message):
@@ -126,7 +128,7 @@ def change_choices(store: Store, choices: Choices, author: str) -> None:
 def change_labels(store: Store, change: SchemaChange, author: str) -> None:
     schema, renames = schema_from_record(change.labels), Renames(**change.renames.model_dump())
     with store.writing() as db:
-        change_schema(db, schema, renames, change.revision, author)
+        change_schema(db, schema, renames, change.revision, author, recheck=change.recheck)
 
 
 def label_usage(store: Store) -> Usage:

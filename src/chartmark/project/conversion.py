@@ -10,7 +10,15 @@ from chartmark.core import Document, LossReport, Progress, Schema, infer_schema,
 from chartmark.formats import ReadOptions, WriteOptions
 from chartmark.formats.writing import check_options
 from chartmark.project.exportable import cut_down, exportable_schema
-from chartmark.project.sources import SchemaSource, StrPath, declared, read, read_some
+from chartmark.project.setups import setup_record
+from chartmark.project.sources import (
+    SchemaSource,
+    StrPath,
+    declared,
+    project_settings,
+    read,
+    read_some,
+)
 from chartmark.store import Store, is_project
 
 
@@ -70,8 +78,11 @@ def write_notes(
     """Write notes that come from `source`. Each call of `notes` gives them from the first."""
     target, loss = formats.FORMATS[to], LossReport()
     documents = notes(loss)
+    config = project_settings(source)
+    if config and not target.holds.readable:
+        documents = map(config.in_use, documents)
     whole_notes_only = target.holds.entities and not (target.holds.lossless or target.holds.pairs)
-    if whole_notes_only and known and is_project(Path(source)):
+    if whole_notes_only and known and config:
         known = exportable_schema(Path(source), known, loss)
         documents = (cut_down(note, known, target.holds, loss) for note in documents)
     elif whole_notes_only and known is None:
@@ -86,6 +97,7 @@ def write_notes(
         loss=loss,
         options=writing,
         source=Path(source),
+        project=setup_record(config) if config else None,
     )
     return Written(count, loss)
 

@@ -52,11 +52,9 @@ def erase(
             if dry_run:
                 return result
             erasure.erase(db, numbers, patient)
-            models.forget(db, "trained")
+            drop_what_was_learned(db, final="final" in result.models)
             models.forget(db, "given")
-            findings.forget(db)
-            final_models.purge(db, unfinished_only="final" not in result.models)
-            settings.change(db, erasures=settings.load(db).erasures + 1, use_given_model=False)
+            settings.change(db, use_given_model=False)
             detail = {"notes": result.notes, "models": result.models}
             history.record(db, author or local_user(), "erase", detail, teaches=True)
         try:
@@ -67,6 +65,14 @@ def erase(
                 "and the next `erase` or `serve` wipes them."
             ) from None
     return result
+
+
+def drop_what_was_learned(db: Connection, *, final: bool) -> None:
+    """After notes are taken out. Work on them that is under way is not stored either."""
+    models.forget(db, "trained")
+    findings.forget(db)
+    final_models.purge(db, unfinished_only=not final)
+    settings.change(db, erasures=settings.load(db).erasures + 1)
 
 
 def _concerned(db: Connection, patient: str | None, note: str | None) -> tuple[list[int], Erased]:

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from chartmark.core import Document, Entity, LossReport, Schema, includes
+from chartmark.core import LAYERS, Document, LossReport, Schema, includes
 from chartmark.formats import Capabilities
 from chartmark.store import Store, notes
-from chartmark.store.settings import LAYERS
 
 Name = tuple[str, str]
 """A layer, and a name in it."""
@@ -36,18 +35,15 @@ def exportable_schema(project: Path, schema: Schema, loss: LossReport) -> Schema
 
 def cut_down(note: Document, schema: Schema, holds: Capabilities, loss: LossReport) -> Document:
     """The note with this schema's names alone. Says what it lacks, if it was read to the end."""
-    names = set(schema.attribute_names)
 
-    def trimmed(entity: Entity) -> Entity:
-        return replace(
-            entity, attributes={k: v for k, v in entity.attributes.items() if k in names}
+    def size(document: Document) -> int:
+        own = (e for e in document.entities if e.label in schema.entity_labels)
+        return (
+            len(document.entities) + len(document.relations) + sum(len(e.attributes) for e in own)
         )
 
-    kept = schema.restrict(note)
-    lost = len(note.entities) + len(note.relations) - len(kept.entities) - len(kept.relations)
-    if values := sum(len(entity.attributes.keys() - names) for entity in kept.entities):
-        kept = kept.map_entities(trimmed)
-    loss.add("annotation dropped: its label is retired or left out", lost + values)
+    kept = schema.trim(note)
+    loss.add("annotation dropped: its label is retired or left out", size(note) - size(kept))
     if not schema.fully_reviewed(note) and Schema().fully_reviewed(note):
         held = [name for name in _names(schema) if getattr(holds, name[0])]
         if lacking := ", ".join(name for _, name in _unreviewed(note, held)):

@@ -1,9 +1,18 @@
 """`extract`: a saved model applied to a source of notes."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from chartmark.core import ChartmarkError, Progress, UsageError, silent
+from chartmark.core import (
+    ChartmarkError,
+    Document,
+    InputError,
+    LossReport,
+    Progress,
+    UsageError,
+    silent,
+)
 from chartmark.core.cores import every_core
 from chartmark.core.extras import require_extra
 from chartmark.extraction import Extracted, Job, Target, run, run_locally
@@ -13,8 +22,7 @@ from chartmark.formats.base import Piecewise
 from chartmark.formats.destination import stage_prefix
 from chartmark.formats.writing import check_options, writable
 from chartmark.models import Pipeline, load_pipeline
-from chartmark.project.sources import StrPath, read_some
-from chartmark.store import is_project
+from chartmark.project.sources import StrPath, project_settings, read_some
 
 
 def load(model: StrPath) -> Pipeline:
@@ -56,8 +64,8 @@ def extract(
     notes = partial(read_some, source, reading, synthetic=False)
     if given_entities and not any(map(has_given, notes(on_failure=_ignore))):
         raise ChartmarkError(f"{source} has no entities to keep. Leave out --given-entities.")
-    confirmed = piecewise and is_project(Path(source))
-    job = Job(Path(model).resolve(), pipeline.version, to, given_entities, confirmed)
+    config = project_settings(source) if piecewise else None
+    job = Job(Path(model).resolve(), pipeline.version, to, given_entities, config is not None)
     target = Target(Path(out).resolve(), to, pipeline.schema, writing)
     runner = partial(run_locally, pipeline, job, workers=workers)
     if ray is not None:
@@ -66,10 +74,15 @@ def extract(
 
         prefix = stage_prefix(target.path)
         runner = partial(run_on_ray, job, address=ray, workers=workers, prefix=prefix)
+
+    def incoming(loss: LossReport, on_failure: Callable[[InputError], None]) -> Iterator[Document]:
+        found = notes(loss=loss, on_failure=on_failure)
+        return map(config.in_use, found) if config else found
+
     return run(
         job,
         runner,
-        lambda loss, on_failure: notes(loss=loss, on_failure=on_failure),
+        incoming,
         Path(source),
         target,
         update=update,

@@ -17,14 +17,28 @@ from chartmark.core import (
     infer_schema,
     silent,
 )
+from chartmark.core.renaming import Renames
 from chartmark.core.reserved import kin
 from chartmark.formats import ReadOptions
+from chartmark.project import reimporting
+from chartmark.project.label_change import LabelChange
 from chartmark.project.lifecycle import check_settings
 from chartmark.project.pseudonyms import Returning
-from chartmark.project.schema_changes import extend_schema
+from chartmark.project.reimporting import Differences
+from chartmark.project.schema_changes import extend_schema, new_names
+from chartmark.project.setups import SETUP_SETTINGS, Setup, read_setup, take_setup
 from chartmark.project.sources import StrPath, counted, read, read_some
 from chartmark.project.users import local_user
-from chartmark.store import Connection, Store, annotations, erasure, history, notes, settings
+from chartmark.store import (
+    Connection,
+    Store,
+    annotations,
+    erasure,
+    history,
+    imports,
+    notes,
+    settings,
+)
 from chartmark.store.settings import Settings
 
 Kind = Literal["annotations", "suggestions"]
@@ -38,6 +52,8 @@ class Imported:
     added: int = 0
     present: int = 0
     """Notes that the project had already."""
+    corrected: int = 0
+    """Of those, the ones that were given another patient or date."""
     annotated: int = 0
     suggested: int = 0
     splits: Counter[str] = field(default_factory=Counter)
@@ -50,6 +66,7 @@ def import_notes(
     source: StrPath,
     *,
     kind: Kind = "annotations",
+    correct: bool = False,
     test_share: float | None = None,
     reading: ReadOptions | None = None,
     author: str | None = None,
@@ -60,20 +77,28 @@ def import_notes(
     The whole source is checked before anything is written. If writing is interrupted, every note
     is either whole or absent, and the same import again adds the rest. Synthetic notes are left
     out, because the notes that they were made from could land in any split.
+
+    Notes that the project has with another patient or date are refused, unless told to `correct`.
     """
     check_settings(test_share=test_share or 0)
     author, result, returning = author or local_user(), Imported(), Returning()
     with Store(Path(project)) as store:
         with store.reading() as db:
             given: dict[str, Split] = {}
+            differences = Differences(reading)
             incoming = counted(read_some(source, reading, synthetic=False), "Checking", progress)
-            found = infer_schema(returning.watch(db, _checked(db, incoming, given)))
-        earlier = returning.splits()
+            found = infer_schema(returning.watch(db, _checked(db, incoming, given, differences)))
+            if (differing := differences.found(db)) and not correct:
+                raise reimporting.refusal(db, differing)
+        earlier, setup = returning.splits(), read_setup(source)
         with store.writing() as db:
-            result.new_labels = extend_schema(db, found, author)
+            number = _begin(db, setup, found, author, result)
             config = settings.load(db)
-        if test_share is not None:
-            config = replace(config, test_share=test_share)
+            config = config if test_share is None else replace(config, test_share=test_share)
+            if differing:
+                result.corrected = reimporting.correct(db, differing, given, config, author)
+        # What the source's labels could not have was not checked, whatever this project's can.
+        change = LabelChange(setup.known, config.known, Renames()) if setup else None
         incoming = read(source, reading, loss=result.loss, synthetic=False)
         for batch in _batches(counted(incoming, "Importing", progress)):
             with store.writing() as db:
@@ -81,15 +106,35 @@ def import_notes(
                     if config.erasures and erasure.was_erased(db, document):
                         result.loss.add("note left out: it or its patient was erased")
                         continue
-                    note = _note(db, document, given, earlier, config, result)
+                    if (note := notes.number_of(db, document.id)) is None:
+                        note = _add(db, document, given, earlier, config, result)
+                        imports.add(db, number, "note", note)
+                    else:
+                        result.present += 1
                     if document.entities or document.reviewed:
-                        _annotate(db, note, document, kind, found, config.schema, author, result)
+                        pinned = _pinned(document, found, config.schema)
+                        pinned = change.applied(pinned) if change else pinned
+                        if part := _annotate(db, note, pinned, kind, config.schema, author, result):
+                            imports.add(db, number, part, note)
         with store.writing() as db:
             detail = {"added": result.added, "annotated": result.annotated, "as": kind}
             history.record(
                 db, author, "import", detail, teaches=bool(result.added or result.suggested)
             )
     return result
+
+
+def _begin(
+    db: Connection, setup: Setup | None, found: Schema, author: str, result: Imported
+) -> int:
+    """Take the source's labels, and note what that changed. Returns the import's number."""
+    known, before = settings.load(db).known, settings.values(db)
+    if setup:
+        take_setup(db, setup, author)
+    extend_schema(db, found, author)
+    result.new_labels, after = new_names(known, settings.load(db).known), settings.values(db)
+    changed = (name for name in SETUP_SETTINGS if before[name] != after[name])
+    return imports.begin(db, {name: (before[name], after[name]) for name in changed})
 
 
 def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
@@ -99,7 +144,7 @@ def _batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
 
 
 def _checked(
-    db: Connection, documents: Iterable[Document], given: dict[str, Split]
+    db: Connection, documents: Iterable[Document], given: dict[str, Split], differences: Differences
 ) -> Iterator[Document]:
     """Refuse what contradicts the project, and collect the splits that the source gives."""
     for document in documents:
@@ -111,12 +156,9 @@ def _checked(
                     f"The project already has a note {document.id!r} with other text. Give the "
                     "new note an id of its own. Nothing was imported."
                 )
-            if document.patient not in (None, stored.patient):
-                raise ChartmarkError(
-                    f"The project has note {document.id!r} under another patient, or none, and "
-                    "its split cannot change. Nothing was imported."
-                )
-            patient = notes.patient_of(stored)
+            patient = notes.patient_of(differences.compare(number, stored, document))
+        else:
+            differences.look_for(db, document)
         if document.split:
             settled = notes.split_of(db, patient) or given.setdefault(patient, document.split)
             if settled != document.split:
@@ -128,7 +170,7 @@ def _checked(
         yield document
 
 
-def _note(
+def _add(
     db: Connection,
     document: Document,
     given: dict[str, Split],
@@ -136,9 +178,6 @@ def _note(
     config: Settings,
     result: Imported,
 ) -> int:
-    if (number := notes.number_of(db, document.id)) is not None:
-        result.present += 1
-        return number
     patient = notes.patient_of(document)
     split = notes.split_of(db, patient) or given.get(patient) or notes.split_of_twin(db, document)
     split = split or earlier.get(kin(document.patient)) or notes.draw_split(patient, config)
@@ -152,11 +191,11 @@ def _annotate(
     number: int,
     document: Document,
     kind: Kind,
-    found: Schema,
     schema: Schema,
     author: str,
     result: Imported,
-) -> None:
+) -> imports.Part | None:
+    """Returns what the note was given, if anything."""
     note = notes.load(db, number)
     stored = note.document
     if kind == "suggestions" or document.predicted is not None:
@@ -165,15 +204,18 @@ def _annotate(
         elif document.entities:
             notes.suggest(db, number, replace(document, reviewed=(), judgements=()))
             result.suggested += 1
+            return "suggestions"
     elif not stored.annotated:
-        new = replace(_pinned(document, found, schema), split=stored.split)
+        new = replace(document, split=stored.split)
         annotations.save(db, note, new, schema, author, "import")
         result.annotated += 1
+        return "annotations"
     elif (note.confirmed.entities, note.confirmed.relations) != (
         document.entities,
         document.relations,
     ):
         result.loss.add("note whose annotations were left out: the project has its own for it")
+    return None
 
 
 def _pinned(document: Document, found: Schema, schema: Schema) -> Document:

@@ -38,18 +38,23 @@ class Outlook:
     signals: list[Prospect]
 
 
-def read_outlook(db: Connection) -> Outlook | None:
-    if (stored := findings.load(db, "stopping")) is None:
-        return None
-    course, schema = Course.model_validate_json(stored), settings.load(db).schema
-    examples = {
+def taught_by_layer(db: Connection) -> dict[str, dict[str, int]]:
+    """The confirmed examples of each label in training notes."""
+    schema = settings.load(db).schema
+    return {
         layer: {label: counts.get(label, 0) for label in labels}
         for layer, labels, counts in (
             ("entities", schema.entity_labels, annotations.taught_counts(db, "entity")),
             ("relations", schema.relation_labels, annotations.taught_counts(db, "relation")),
         )
-        if labels
     }
+
+
+def read_outlook(db: Connection) -> Outlook | None:
+    if (stored := findings.load(db, "stopping")) is None:
+        return None
+    course = Course.model_validate_json(stored)
+    examples = {layer: counts for layer, counts in taught_by_layer(db).items() if counts}
     found, (words, seconds) = outlook(course.points, examples, course.pool_words), rounds.pace(db)
     pace = round(3600 * words / seconds) if seconds >= 300 and words else USUAL_PACE
     read = max(1, notes.confirmed_words(db, "train"))

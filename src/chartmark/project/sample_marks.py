@@ -14,7 +14,8 @@ from chartmark.store.settings import Settings
 def reviewed(db: Connection, config: Settings, stratum: str) -> Iterator[Note]:
     """A stratum's reviewed notes, up to the first that nobody was asked about.
 
-    A later one may have been reviewed for some other reason, which would bias the sample.
+    A later one may have been reviewed for some other reason, which would bias the sample. One
+    that waits for a second person is passed over.
     """
     schema, count = config.schema.only(config.sample_labels), config.sample_sizes.get(stratum, 0)
     for row in strata.first(db, stratum, count, config.sample_labels) if schema.entities else ():

@@ -19,7 +19,8 @@ from chartmark.metrics.planning import Stratum, plans
 from chartmark.project.sample_marks import reviewed
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
-from chartmark.project.workbench.using import project_model
+from chartmark.project.waiting import Waiting, waiting_notes
+from chartmark.project.workbench.model_files import blind_model
 from chartmark.store import Connection, Store, annotations, history, notes, search, settings, strata
 from chartmark.store.strata import STRATA
 
@@ -46,6 +47,8 @@ class Sample:
     """The notes that each of `MARGINS` needs, or None if all of the test notes are too few."""
     narrowest: float
     """The margin, in points, that all of them would give."""
+    waiting: list[Waiting]
+    """The drawn notes that are annotated, and count once a second person has been over them."""
 
 
 def sample(
@@ -98,7 +101,7 @@ def _stratify(
     if not numbers:
         raise ChartmarkError("The project has no test notes to sample from.")
     found = dict.fromkeys(numbers, STRATA[2])
-    with project_model(store) as (pipeline, _), store.reading() as db:
+    with blind_model(store) as (pipeline, _), store.reading() as db:
         for words in {*keywords, *_names(db, labels)}:
             hits = search.matching(db, words, prefix=words in keywords, split="test")
             found |= dict.fromkeys(hits, STRATA[1])
@@ -158,6 +161,8 @@ def read_sample(db: Connection) -> Sample | None:
     if not (found := _strata(db)):
         return None
     margins = [(sum(counts), 100 * margin) for counts, margin in plans(list(found.values()))]
+    sizes = config.sample_sizes.items()
+    drawn = {row["note"] for name, size in sizes for row in strata.first(db, name, size, ())}
     return Sample(
         config.sample_labels,
         config.sample_keywords,
@@ -169,4 +174,5 @@ def read_sample(db: Connection) -> Sample | None:
         ],
         {goal: next((n for n, margin in margins if margin <= goal), None) for goal in MARGINS},
         round(margins[-1][1], 1),
+        [note for number, note in waiting_notes(db).items() if number in drawn],
     )

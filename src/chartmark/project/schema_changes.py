@@ -1,24 +1,25 @@
 """Changing a project's labels without losing work."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from chartmark.core import ChartmarkError, Schema
+from chartmark.core import LAYERS, ChartmarkError, Document, Schema
 from chartmark.core.renaming import Renames, rename
 from chartmark.core.schema_file import schema_to_record
+from chartmark.project.label_change import LabelChange, names_in
 from chartmark.store import (
     Connection,
     annotations,
-    doubles,
     findings,
     history,
     items,
-    models,
     notes,
     settings,
     tasks,
     terms,
 )
-from chartmark.store.settings import LAYERS, Settings
+from chartmark.store.notes import Note
+from chartmark.store.settings import Settings
 
 
 class StaleSchemaError(ChartmarkError):
@@ -27,12 +28,19 @@ class StaleSchemaError(ChartmarkError):
 
 
 def change_schema(
-    db: Connection, schema: Schema, renames: Renames, revision: int, author: str
+    db: Connection,
+    schema: Schema,
+    renames: Renames,
+    revision: int,
+    author: str,
+    *,
+    recheck: bool = False,
 ) -> None:
     """Make `schema` the labels in use.
 
     `renames` maps old names to new ones, by layer; two names that end as one are merged. Any
-    other name left out is retired: its annotations are kept, and come back with it.
+    other name left out is retired: its annotations are kept, and come back with it. With
+    `recheck`, text that was not checked for each marked part of a merged label is asked again.
     """
     config = settings.load(db)
     renames = Renames(*({a: b for a, b in renames.of(x).items() if a != b} for x in LAYERS))
@@ -49,8 +57,15 @@ def change_schema(
     known = _with_retired(schema, before)
     retired = {layer: sorted(_names(known, layer) - _names(schema, layer)) for layer in LAYERS}
     priorities = {renames.entities.get(p, renames.relations.get(p, p)) for p in config.priorities}
-    settings.change(db, priorities=sorted(priorities))
-    _adopt(db, replace(config, known=known, retired=retired), config, renames, author)
+    settings.change(db, priorities=sorted(priorities), labels_inferred=False)
+    changed = replace(config, known=known, retired=retired)
+    hidden = set(config.known.entity_labels).difference(config.schema.entity_labels)
+    restored = {x for x in hidden if renames.entities.get(x, x) in schema.entity_labels}
+    change = LabelChange(config.known, known, renames, restored, recheck=recheck)
+    if change.merged:
+        worked = (notes.load(db, number).document for number in notes.worked_on(db))
+        change = replace(change, marked={name for note in worked for name in names_in(note)})
+    _adopt(db, changed, change, author, notes.worked_on(db))
 
 
 def _refuse_new_direction(db: Connection, old: Schema, new: Schema, renames: Renames) -> None:
@@ -64,72 +79,105 @@ def _refuse_new_direction(db: Connection, old: Schema, new: Schema, renames: Ren
             )
 
 
-def extend_schema(db: Connection, found: Schema, author: str) -> list[str]:
-    """Widen the project's schema to allow what an import holds. Returns the new names."""
+def extend_schema(db: Connection, found: Schema, author: str) -> None:
+    """Widen the project's schema to allow what an import holds."""
     config = settings.load(db)
-    known, wider = config.known, config.known.union(found)
-    if wider != known:
-        _adopt(db, replace(config, known=wider), config, Renames(), author)
-    return [
-        name for layer in LAYERS for name in sorted(_names(wider, layer) - _names(known, layer))
-    ]
+    if (wider := config.known.union(found)) != config.known:
+        adopt_labels(db, wider, config.retired, author)
+        settings.change(db, labels_inferred=config.labels_inferred or not config.known.entities)
 
 
-def _adopt(db: Connection, new: Settings, config: Settings, renames: Renames, author: str) -> None:
-    known, schema, old, before = new.known, new.schema, config.known, config.schema
-    settings.change(
-        db, known=known, retired=new.retired, schema_revision=config.schema_revision + 1
+def adopt_labels(
+    db: Connection, known: Schema, retired: Mapping[str, list[str]], author: str
+) -> None:
+    """Take labels that came with an import or a model, and rename nothing.
+
+    What an earlier import happened not to use was not forbidden to its annotators, so only work
+    that was done here can become unchecked.
+    """
+    config = settings.load(db)
+    settings.change(db, labels_inferred=False)
+    new, change = (
+        replace(config, known=known, retired=retired),
+        LabelChange(config.known, known, Renames()),
     )
+    _adopt(db, new, change, author, tasks.splits_of_notes_worked_on(db))
+
+
+def _adopt(
+    db: Connection, new: Settings, change: LabelChange, author: str, concerned: Collection[int]
+) -> None:
+    config, schema, renames = settings.load(db), new.schema, change.renames
+    settings.change(
+        db, known=new.known, retired=new.retired, schema_revision=config.schema_revision + 1
+    )
+    carried = {x: {renames.of(x).get(n, n) for n in _names(config.schema, x)} for x in LAYERS}
+    again = any(_names(schema, layer) - carried[layer] for layer in LAYERS)
     for number in notes.worked_on(db):
-        note = notes.load(db, number)
-        if renames:
-            renamed = rename(note.document, renames, old)
-            sure = rename(note.confirmed, renames, old) if note.drafts else renamed
-            drafts = set(items.keys(renamed)) - set(items.keys(sure))
-            note = annotations.save(db, note, renamed, schema, author, "rename", drafts)
+        note = old = notes.load(db, number)
+        if number in concerned:
+            note = _save_changed(db, note, change, schema, author)
+        again = again or _says_less(old.document, note.document, config.schema, schema)
         annotations.mark_complete(db, note, schema)
+    _change_tasks(db, change)
     if renames:
-        _rename_suggestions(db, renames, old)
-        terms.rename(db, renames.entities)
-        settings.change(db, terms_revision=config.terms_revision + 1)
-    if any(_names(schema, x).intersection(renames.of(x)) for x in LAYERS):
-        # A name now means something else, so the models in hand would suggest it wrongly.
-        models.forget(db, "trained")
-        settings.change(db, use_given_model=False)
-    detail = {"schema": schema_to_record(known), **{x: dict(renames.of(x)) for x in LAYERS}}
+        _rename_elsewhere(db, renames)
+    detail = {"schema": schema_to_record(new.known), **{x: dict(renames.of(x)) for x in LAYERS}}
     event = history.record(db, author, "change labels", detail, teaches=True)
-    if any(_unchecked(schema, before, old, renames, layer) for layer in LAYERS):
+    if again:
         settings.change(db, labels_event=event)
 
 
-def _unchecked(new: Schema, used: Schema, known: Schema, renames: Renames, layer: str) -> bool:
-    """Whether a label is new, restored or merged, so that confirmed text may be unknown for it."""
-    carried = {renames.of(layer).get(name, name) for name in _names(used, layer)}
-    merged = len(_names(renames.schema(known), layer)) < len(_names(known, layer))
-    return merged or not _names(new, layer) <= carried
+def _save_changed(
+    db: Connection, note: Note, change: LabelChange, schema: Schema, author: str
+) -> Note:
+    if (changed := change.applied(note.document)) == note.document:
+        return note
+    sure = rename(note.confirmed, change.renames) if note.drafts else changed
+    drafts = set(items.keys(changed)) - set(items.keys(sure))
+    labels = change.renames.entities
+    ids = {(at, labels.get(label, label)): id for (at, label), id in note.ids.items()}
+    return annotations.save(db, note, changed, schema, author, annotations.RELABEL, drafts, ids)
 
 
-def _rename_suggestions(db: Connection, renames: Renames, old: Schema) -> None:
+def _says_less(old: Document, new: Document, before: Schema, after: Schema) -> bool:
+    """Whether some text or pair that was answered is now worth asking about again."""
+    lost = set(before.reviewed_spans(old)).difference(after.reviewed_spans(new))
+    every = [sum(len(j.relations or ()) for j in note.judgements) for note in (old, new)]
+    return bool(lost) or every[1] < every[0]
+
+
+def _change_tasks(db: Connection, change: LabelChange) -> None:
+    """An undo cannot go back past a change of labels, and two people's versions change alike."""
+    tasks.forget_bases(db)
+    for task in tasks.where(db, "version NOTNULL"):
+        own = items.unpack(notes.load(db, task.question.note).document, task.version)
+        tasks.update(db, task.number, version=items.pack(change.applied(own)))
+
+
+def _rename_elsewhere(db: Connection, renames: Renames) -> None:
     for number in notes.with_suggestions(db, None):
         if found := notes.suggestions(db, notes.load(db, number)):
-            notes.suggest(db, number, rename(found, renames, old))
+            notes.suggest(db, number, rename(found, renames))
     tasks.replace_waiting(db, "pair", [])
-    for task in tasks.with_suggestions(db):
+    for task in tasks.where(db, "offered NOTNULL OR pending NOTNULL"):
         note = notes.load(db, task.question.note).document
-        offered, pending = (
-            items.pack(rename(items.unpack(note, packed), renames, old))
-            for packed in (task.offered, task.pending)
-        )
-        tasks.update(db, task.number, offered=offered, pending=pending)
+        renamed = {
+            column: items.pack(rename(items.unpack(note, getattr(task, column)), renames))
+            for column in ("offered", "prior", "pending")
+        }
+        tasks.update(db, task.number, add_seconds=0, **renamed)
     tasks.rename_pairs(db, renames.entities)
-    for task in doubles.every_task(db):
-        own = items.unpack(notes.load(db, task.question.note).document, task.version)
-        tasks.update(db, task.number, version=items.pack(rename(own, renames, old)))
-    labels = {**renames.relations, **renames.entities}
+    labels, config = {**renames.relations, **renames.entities}, settings.load(db)
     tasks.rename_asked_labels(db, labels)
-    sampled = {labels.get(name, name) for name in settings.load(db).sample_labels}
-    settings.change(db, sample_labels=sorted(sampled))
+    terms.rename(db, renames.entities)
+    sampled = {labels.get(name, name) for name in config.sample_labels}
+    settings.change(db, sample_labels=sorted(sampled), terms_revision=config.terms_revision + 1)
     findings.forget(db)
+
+
+def new_names(old: Schema, new: Schema) -> list[str]:
+    return [name for x in LAYERS for name in sorted(_names(new, x) - _names(old, x))]
 
 
 def _names(schema: Schema, layer: str) -> set[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from chartmark.core import SPLITS, Progress, UsageError, silent
 from chartmark.formats import ReadOptions, WriteOptions
 from chartmark.metrics import Evaluation
+from chartmark.metrics.design import sampled_labels
 from chartmark.metrics.evaluation import Scorer
 from chartmark.metrics.pairing import pair_up
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
@@ -49,7 +50,7 @@ def evaluate(
     if tables:
         from chartmark.formats.tables.verdicts import verdicts
 
-        rows = verdicts(paired.gold, paired.predicted, known, tables)
+        rows = verdicts(paired.gold, paired.predicted, known, tables, sampled_labels(paired.gold))
     found = Scorer(
         paired,
         lenient,
@@ -74,7 +75,8 @@ def _own(
     seed: int,
     progress: Progress,
 ) -> Evaluation:
-    from chartmark.project.assessing import HELD_OUT, assess
+    from chartmark.project.assessing import assess
+    from chartmark.project.workbench.current_model import HELD_OUT
 
     splits = tuple(each for each in HELD_OUT if split in ("auto", each))
     with Store(project) as store:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from chartmark.project.outlook import Outlook, read_outlook
+from chartmark.project.outlook import Outlook, read_outlook, taught_by_layer
 from chartmark.project.sources import StrPath
 from chartmark.store import Connection, Store, annotations, models, settings, tallies, tasks
 from chartmark.store.tallies import Round
@@ -22,6 +22,8 @@ class Status:
     entities: dict[str, int]
     """Confirmed entities for each label in use."""
     relations: dict[str, int]
+    taught: dict[str, dict[str, int]]
+    """For `entities` and `relations`, the same in training notes alone."""
     tasks: dict[str, int]
     """Tasks in each state."""
     active_seconds: float
@@ -52,6 +54,7 @@ def read_status(db: Connection) -> Status:
         **tallies.of_tasks(db),
         entities={label: entities.get(label, 0) for label in schema.entity_labels},
         relations={label: relations.get(label, 0) for label in schema.relation_labels},
+        taught=taught_by_layer(db),
         acceptance=tallies.acceptance(db, 20),
         models=models.versions(db, 20),
         set_aside=tasks.finished(db, None, ["flagged", "skipped"], 200),

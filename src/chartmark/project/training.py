@@ -19,7 +19,7 @@ from chartmark.core.reserved import Reserved
 from chartmark.distant import Augmentation, Dictionary, TermOptions, synthesise, without_leaks
 from chartmark.formats import ReadOptions, check_destination
 from chartmark.models import Pipeline, Recipe, save_pipeline
-from chartmark.models.attributes.cues import Cues, parse_cues, read_cues
+from chartmark.models.attributes.cues import parse_cues, read_cues
 from chartmark.models.recipe import option_keys, with_settings
 from chartmark.models.search import Search, Trial, cross_validate
 from chartmark.options import Settings
@@ -27,6 +27,7 @@ from chartmark.project import term_lists
 from chartmark.project.augmenting import require_lists
 from chartmark.project.sources import SchemaSource, StrPath, declared, project_settings, read
 from chartmark.project.teaching import refuse_leaky_embeddings, teaching_notes
+from chartmark.store.settings import Settings as ProjectSettings
 from chartmark.text import Corpus
 
 
@@ -84,7 +85,8 @@ def train(
         raise UsageError("--augment-cap limits augmentation, so it needs --augment.")
     if cues and not attributes:
         raise UsageError("Cues help to assess attributes, so --cues needs an attribute model.")
-    cue_list = read_cues(Path(cues)) if cues else _stored_cues(source)
+    config = project_settings(source) or ProjectSettings()
+    cue_list = read_cues(Path(cues)) if cues else parse_cues(config.cues) if config.cues else None
     if out is not None:
         check_destination(Path(out), folder=True, overwrite=overwrite, source=Path(source))
     (given, language), loss = declared(source, schema, language), LossReport()
@@ -131,6 +133,7 @@ def train(
         notes += made.documents
         loss.counts += made.loss.counts
     pipeline = make(recipe)
+    pipeline.guidelines = config.guidelines
     loss.counts += pipeline.fit(Corpus(notes, language), progress).counts
     if out is not None:
         save_pipeline(pipeline, Path(out), overwrite=overwrite)
@@ -182,11 +185,6 @@ def _learnable(
             "Nothing to train: no entity model, and no relations or attributes to learn."
         )
     return used, recipe
-
-
-def _stored_cues(source: StrPath) -> Cues | None:
-    config = project_settings(source)
-    return parse_cues(config.cues) if config and config.cues else None
 
 
 def _with_labels(schema: Schema, labels: Iterable[str]) -> Schema:

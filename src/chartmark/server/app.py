@@ -15,12 +15,14 @@ from starlette.exceptions import HTTPException
 
 from chartmark.core import ChartmarkError
 from chartmark.core.errors import ForbiddenError
+from chartmark.project.reimporting import OtherDetailsError
 from chartmark.project.schema_changes import StaleSchemaError
 from chartmark.project.workbench import jobs
 from chartmark.project.workbench.bench import Workbench
 from chartmark.project.workbench.editing import StaleEditError
 from chartmark.project.workbench.final import FinalTraining
 from chartmark.project.workbench.opening import TakenError
+from chartmark.project.workbench.page_messages import without_options
 from chartmark.project.workbench.results import Results
 from chartmark.project.workbench.settling import SettledError
 from chartmark.project.workbench.transfers import Transfers
@@ -49,6 +51,7 @@ _STATUS = {
     ForbiddenError: 403,
     NotFoundError: 404,
     **dict.fromkeys((SettledError, StaleEditError, StaleSchemaError, TakenError), 409),
+    OtherDetailsError: 409,
     StorageError: 503,
 }
 _ROUTES = (annotating, setup, uploads, overview, results, final, scores, review, record, accounts)
@@ -127,6 +130,6 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
     elif isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         status, problem.message = 422, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
-    problem.message = problem.message.encode(errors="replace").decode()
+    problem.message = without_options(problem.message).encode(errors="replace").decode()
     headers = error.headers if isinstance(error, HTTPException) else None
     return JSONResponse(problem.model_dump(mode="json"), status, headers)

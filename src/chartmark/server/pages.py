@@ -45,6 +45,7 @@ async def show(request: Request, bench: Bench, user: Person, page: str) -> Respo
         "pages": {name: shown for name, (shown, needed) in PAGES.items() if user.may(needed)},
         "static": STATIC,
         "project": bench.store.path.stem,
+        "erasures": bench.adviser.erasures,
         "user": user,
         "signed_in": bool(request.state.session),
     }

@@ -11,7 +11,8 @@ _ROUTES: Final[dict[Role | None, str]] = {
     None: "GET /login, POST /session",
     "annotator": """
         GET /, GET /{page}, GET /session, DELETE /session, PUT /session/password,
-        POST /tasks/next, POST /tasks/note, GET /tasks/recent, GET /tasks/{task},
+        POST /tasks/next, POST /tasks/note, GET /tasks/recent, GET /tasks/set-aside,
+        GET /tasks/{task},
         PUT /tasks/{task}, POST /tasks/{task}/links, POST /tasks/{task}/attributes,
         GET /notes, GET /search, POST /search/queue,
         GET /project, GET /status, GET /rounds, GET /training, GET /final-model""",
@@ -22,7 +23,8 @@ _ROUTES: Final[dict[Role | None, str]] = {
         PUT /disputes/{double}, GET /mistakes, POST /mistakes, GET /history, GET /report,
         POST /uploads, PUT /uploads/{id}, GET /uploads/{id}, DELETE /uploads/{id}""",
     "admin": """
-        PATCH /project, GET /templates, PUT /schema, GET /schema/usage, POST /import,
+        PATCH /project, GET /templates, PUT /schema, GET /schema/usage,
+        GET /import, POST /import, DELETE /import,
         GET /uploads/{id}/preview, GET /uploads/{id}/columns,
         POST /terms, DELETE /terms, POST /model, DELETE /model,
         GET /formats, POST /exports/corpus, POST /exports/model, POST /exports/history,

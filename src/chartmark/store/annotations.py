@@ -1,11 +1,14 @@
 """Changing what is known about a note."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Mapping, Set
 
-from chartmark.core import Document, Schema, merge_spans
+from chartmark.core import Document, EntityKey, Schema, merge_spans
 from chartmark.store import history, items, rounds
 from chartmark.store.database import Connection
-from chartmark.store.notes import Note
+from chartmark.store.notes import Note, rows_of
+
+RELABEL = "rename"
+"""The action of a change that follows from one of the project's labels. It is nobody's work."""
 
 
 def save(
@@ -16,48 +19,58 @@ def save(
     author: str,
     action: str,
     drafts: Set[object] = frozenset(),
+    ids: Mapping[EntityKey, str] | None = None,
 ) -> Note:
     """Store the difference from the note as loaded in this transaction, and log it.
 
-    Everything counts as confirmed but the entities and relations with these keys.
+    Everything counts as confirmed but the entities and relations with these keys. `ids` says
+    which entity is which, where any has changed.
     """
-    before, after = dict(_states(note.document, note.drafts)), dict(_states(new, drafts))
-    if before == after:
-        return note
     number = note.number
+    ids = note.ids if ids is None else ids
+    saved = Note(number, note.revision + 1, new, frozenset(drafts), ids)
+    before, after = ({row[:2]: row[2:] for row in rows_of(each)} for each in (note, saved))
     removed = [item for item in before if item not in after]
     added = [item for item in after if item not in before]
-    changed = [item for item in after if before.get(item) != after[item]]
-    teaches = new.split == "train" and any([*map(before.get, removed), *map(after.get, changed)])
+    changed = [item for item in after if item not in before or before[item][0] != after[item][0]]
+    if not (removed or changed):
+        return note
+    teaches = new.split == "train" and (
+        any(before[item][0] for item in (*removed, *changed) if item in before)
+        or any(after[item][0] for item in changed)
+    )
     words, current = _confirmed_words(new), None
-    if teaches and rounds.counts(new) and action != "rename":
+    if teaches and rounds.counts(new) and action != RELABEL:
         kind: rounds.Kind = "imported" if action == "import" else "annotated"
         current = rounds.credit(db, kind, words=words - _confirmed_words(note.document))
-    # A renamed annotation is still the work of whoever made it, and of that round.
-    origins = _origins(db, number) if action == "rename" else {}
-
-    def origin(item: items.Item) -> tuple[str, int | None]:
-        kept = origins.get(items.place(item.kind, item.body)) if origins else None
-        who, when = kept or (author, current)
-        return who, when if item.kind == "entity" and after[item] else None
-
+    origins, rows = _origins(db, note) if removed else {}, []
+    for item, identity in zip(items.to_items(new), items.identities(new, saved.ids), strict=True):
+        if before.get(item[:2]) != (state := after[item[:2]]):
+            who, when, label = origins.get(identity, (author, None, None))
+            # A link is still the work of whoever made it when one of its entities is resized.
+            kept = action == RELABEL or (
+                item.kind in ("relation", "judgement") and label == item.label
+            )
+            when = (when or current) if item.kind == "entity" and state[0] else None
+            rows.append((number, *item, state[0], who if kept else author, when, state[1]))
     db.executemany(
         "DELETE FROM annotations WHERE note = ? AND kind = ? AND body = ?",
-        [(number, item.kind, item.body) for item in removed],
+        [(number, *item) for item in removed],
     )
     db.executemany(
-        "INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET confirmed = excluded.confirmed, round = excluded.round",
-        [(number, *item, after[item], *origin(item)) for item in changed],
+        "INSERT INTO annotations VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (note, kind, body)"
+        " DO UPDATE SET round = iif(confirmed = excluded.confirmed, round, excluded.round),"
+        " confirmed = excluded.confirmed, id = excluded.id",
+        rows,
     )
     db.execute(
         "UPDATE notes SET revision = revision + 1, confirmed_words = ?, complete = ?"
         " WHERE note = ?",
         (words, schema.fully_reviewed(new), number),
     )
-    detail = {"added": [i[:2] for i in added], "removed": [i[:2] for i in removed]}
+    detail = {"added": added, "removed": removed}
     history.record(db, author, action, detail, note=number, teaches=teaches)
-    return Note(number, note.revision + 1, new, frozenset(drafts))
+    return saved
 
 
 def _confirmed_words(document: Document) -> int:
@@ -65,12 +78,14 @@ def _confirmed_words(document: Document) -> int:
     return sum(len(document.text[start:end].split()) for start, end in spans)
 
 
-def _origins(db: Connection, number: int) -> dict[object, tuple[str, int | None]]:
-    """The author and round of what is in each place. Confirmed work wins over a draft."""
-    query = "SELECT kind, body, author, round FROM annotations WHERE note = ? ORDER BY confirmed"
-    return {
-        items.place(kind, body): (who, n) for kind, body, who, n in db.execute(query, (number,))
-    }
+def _origins(db: Connection, note: Note) -> dict[object, tuple[str, int | None, str | None]]:
+    """The author, round and label of each item, by its identity."""
+    query = "SELECT kind, body, author, round, label FROM annotations WHERE note = ?"
+    rows = {row[:2]: row[2:] for row in db.execute(query, (note.number,))}
+    found = zip(
+        items.identities(note.document, note.ids), items.to_items(note.document), strict=True
+    )
+    return {identity: rows[item[:2]] for identity, item in found if item[:2] in rows}
 
 
 def touch(db: Connection, note: Note) -> Note:
@@ -83,13 +98,6 @@ def mark_complete(db: Connection, note: Note, schema: Schema) -> None:
     """Bring a note's mark up to date after the schema has changed."""
     complete = schema.fully_reviewed(note.document)
     db.execute("UPDATE notes SET complete = ? WHERE note = ?", (complete, note.number))
-
-
-def _states(document: Document, drafts: Set[object]) -> Iterator[tuple[items.Item, bool]]:
-    """Each item, and whether it is confirmed."""
-    states = [key not in drafts for key in items.keys(document)]
-    states += [True] * (len(document.reviewed) + len(document.judgements))
-    return zip(items.to_items(document), states, strict=True)
 
 
 def confirmed_counts(db: Connection, kind: str) -> dict[str, int]:
@@ -115,3 +123,7 @@ def training_notes_with(db: Connection, label: str, limit: int) -> list[int]:
         (label, limit),
     )
     return [number for (number,) in rows]
+
+
+def hand_over(db: Connection, author: str, heir: str) -> None:
+    db.execute("UPDATE annotations SET author = ? WHERE author = ?", (heir, author))

@@ -1,16 +1,20 @@
 """Texts that are annotated twice. Each has a task for each person, which holds their version."""
 
+import json
 import time
 from typing import Literal, cast
 
+from chartmark.core import Split
 from chartmark.store import tasks
 from chartmark.store.database import Connection
 from chartmark.store.notes import NotFoundError
+from chartmark.store.states import UNFINISHED
 from chartmark.store.tasks import Question, StoredTask
 
 State = Literal["open", "disputed", "agreed", "settled", "single"]
 
-_LIVE = "(state = 'confirmed' OR (state = 'open' AND leased > ?1))"
+_DONE = "('awaiting', 'confirmed')"
+_LIVE = "(state = 'awaiting' OR (state = 'open' AND leased > ?1))"
 """A version that is there, or on its way."""
 _OPEN = "double IN (SELECT double FROM doubles WHERE state = 'open')"
 
@@ -26,19 +30,39 @@ def state(db: Connection, number: int) -> State:
     return cast(State, row[0])
 
 
-def close(db: Connection, number: int, new: State) -> None:
-    """No more versions are wanted."""
+def close(db: Connection, number: int, new: State, author: str) -> None:
+    """No more versions are wanted. Those that there are wait on only if they are disputed."""
     db.execute("UPDATE doubles SET state = ? WHERE double = ?", (new, number))
-    db.execute("UPDATE tasks SET state = 'skipped' WHERE double = ? AND +state = 'open'", (number,))
+    for task in tasks.where(db, "double = ?", number):
+        if task.state in UNFINISHED:
+            tasks.advance(db, task, "close", author)
+        elif task.state == "awaiting" and new != "disputed":
+            tasks.advance(db, task, "settle", author)
 
 
 def versions(db: Connection, number: int) -> list[StoredTask]:
-    """The confirmed ones."""
-    return tasks.where(db, "double = ? AND +state = 'confirmed' ORDER BY task", number)
+    """The finished ones."""
+    return tasks.where(db, f"double = ? AND +state IN {_DONE} ORDER BY task", number)
 
 
-def every_task(db: Connection) -> list[StoredTask]:
-    return tasks.where(db, "double NOTNULL")
+def awaiting_held_out(db: Connection) -> list[tuple[int, str, Split, State, list[str]]]:
+    """Each such text's note number and id, split, state, and who has finished a version."""
+    rows = db.execute(
+        "SELECT note, id, split, doubles.state, json_group_array(author) FROM tasks"
+        " JOIN doubles USING (double) JOIN notes USING (note)"
+        " WHERE tasks.state = 'awaiting' AND split != 'train' GROUP BY double ORDER BY double"
+    )
+    return [(*row[:4], json.loads(row[4])) for row in rows]
+
+
+def decided_in(db: Connection, note: int) -> list[int]:
+    """The note's texts that two people agreed on, or a reviewer settled."""
+    rows = db.execute(
+        "SELECT DISTINCT double FROM tasks INDEXED BY tasks_by_note JOIN doubles USING (double)"
+        " WHERE note = ? AND doubles.state IN ('agreed', 'settled')",
+        (note,),
+    )
+    return [number for (number,) in rows]
 
 
 def wanting(db: Connection, author: str, number: int | None = None) -> list[StoredTask]:
@@ -69,7 +93,7 @@ def done_by(db: Connection, author: str) -> tuple[int, int]:
     """The versions that this person has confirmed, and how many of them still stand alone."""
     row = db.execute(
         f"SELECT count(*), total({_OPEN}) FROM tasks INDEXED BY tasks_doubled_by"
-        " WHERE author = ? AND double NOTNULL AND state = 'confirmed'",
+        f" WHERE author = ? AND double NOTNULL AND state IN {_DONE}",
         (author,),
     ).fetchone()
     return int(row[0]), int(row[1])
@@ -80,7 +104,7 @@ def numbers(db: Connection, *states: State, calibration: bool | None = None) -> 
     rows = db.execute(
         f"SELECT double FROM doubles WHERE state IN ({', '.join('?' * len(states))})"
         " AND calibration = coalesce(?, calibration) AND EXISTS (SELECT 1 FROM tasks"
-        " WHERE tasks.double = doubles.double AND +tasks.state = 'confirmed') ORDER BY double",
+        f" WHERE tasks.double = doubles.double AND +tasks.state IN {_DONE}) ORDER BY double",
         (*states, calibration),
     )
     return [number for (number,) in rows]

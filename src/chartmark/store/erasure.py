@@ -32,19 +32,24 @@ def _note_key(note: Document) -> int:
 
 
 def erase(db: Connection, numbers: list[int], patient: str | None) -> None:
-    listed, keys = (json.dumps(numbers),), [kin(patient)] if patient else []
+    keys = [kin(patient)] if patient else []
     for number in numbers:
         note = notes.load(db, number).document
         keys += [_note_key(note), *[wording(note.text)] * is_telling(note.text)]
-        db.execute(
-            "INSERT INTO search (search, rowid, text) VALUES ('delete', ?, ?)", (number, note.text)
-        )
     db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", zip(keys, strict=True))
+    remove(db, numbers)
+
+
+def remove(db: Connection, numbers: list[int]) -> None:
+    """Without remembering them, so that they can be imported again."""
+    listed = (json.dumps(numbers),)
+    unindex = "INSERT INTO search (search, rowid, text) SELECT 'delete', note, text FROM texts"
+    db.execute(f"{unindex} WHERE {_LISTED}", listed)
     # The history lets go of a note only once its text is gone.
     for table in ("texts", "history", "annotations", "suggestions", "tasks", "strata", "notes"):
         db.execute(f"DELETE FROM {table} WHERE {_LISTED}", listed)
     db.execute("DELETE FROM doubles WHERE double NOT IN (SELECT double FROM tasks WHERE double)")
-    db.execute("DELETE FROM patients WHERE patient NOT IN (SELECT patient FROM notes)")
+    notes.drop_idle_patients(db)
     # Until its parts are merged, the index keeps deleted words beside a mark that they are gone.
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
 

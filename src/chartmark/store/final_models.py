@@ -31,7 +31,7 @@ def keep(store: Store, archive: IO[bytes], described: str, author: str, erasures
         _check_writing(db, number)
         _drop(db, "kept")
         db.execute("UPDATE final_models SET state = 'kept' WHERE model = ?", (number,))
-        history.record(db, author, "keep final model", {"model": number})
+        history.record(db, author, history.KEPT, {"model": number})
     _free(store)
 
 

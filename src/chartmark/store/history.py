@@ -2,15 +2,19 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final, cast
 
+from chartmark.core import LAYERS
+from chartmark.core.renaming import Renames
 from chartmark.store.database import Connection
-from chartmark.store.settings import LAYERS
 
 SCORED: Final = "score test notes"
 LOOKED: Final = "look at test errors"
 """The actions that a study report counts."""
+GIVEN: Final = "give model"
+KEPT: Final = "keep final model"
+WITHHELD: Final = "withhold"
 
 
 def record(
@@ -45,11 +49,24 @@ def notes_taught_since(db: Connection, event: int) -> int:
     return int(db.execute(query, (event,)).fetchone()[0])
 
 
-def renamed_since(db: Connection, event: int) -> bool:
-    """Whether a label was renamed or merged after this event."""
-    query = "SELECT detail FROM history WHERE teaches AND event > ? AND action = 'change labels'"
-    changes = (json.loads(detail) for (detail,) in db.execute(query, (event,)))
-    return any(change.get(layer) for change in changes for layer in LAYERS)
+def notes_changed_since(db: Connection, event: int, besides: Sequence[str]) -> set[int]:
+    """The notes that have an event after this one, of any other action than those given."""
+    rows = db.execute(
+        "SELECT DISTINCT note FROM history WHERE event > ? AND note NOTNULL"
+        " AND action NOT IN (SELECT value FROM json_each(?))",
+        (event, json.dumps(besides)),
+    )
+    return {note for (note,) in rows}
+
+
+def renames_since(db: Connection, event: int) -> Renames:
+    """What the names of that time have become."""
+    query = "SELECT detail FROM history WHERE event > ? AND action = 'change labels' ORDER BY event"
+    renames = Renames()
+    for (detail,) in db.execute(query, (event,)):
+        change = json.loads(detail)
+        renames = renames.then(Renames(*(change.get(layer, {}) for layer in LAYERS)))
+    return renames
 
 
 def occurrences(db: Connection, action: str) -> list[int]:

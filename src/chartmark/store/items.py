@@ -1,8 +1,9 @@
 """Each annotation as a row of its own, so that it has an author and an edit is a difference."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import count
 from typing import Any, NamedTuple
 
 from chartmark.core import Document, Entity, EntityKey, Judgement, Relation, Review
@@ -74,12 +75,23 @@ def keys(document: Document) -> list[object]:
     return [*(e.key for e in document.entities), *(r.key for r in document.relations)]
 
 
-def place(kind: str, body: str) -> object:
-    """Where an item is, whatever its labels."""
-    first, second, *_ = json.loads(body)
-    if kind == "review":
-        return kind, first, second
-    return kind, frozenset(as_key(key)[0] for key in (first, second)[: 1 + (kind != "entity")])
+def named(
+    entities: Iterable[Entity], ids: Mapping[EntityKey, str], taken: Iterable[str] = ()
+) -> dict[EntityKey, str]:
+    """An id for each entity: the one that it has, or else the first that is free."""
+    used = {*ids.values(), *taken}
+    free = (id for number in count(1) if (id := f"T{number}") not in used)
+    return {entity.key: ids.get(entity.key) or next(free) for entity in entities}
+
+
+def identities(document: Document, ids: Mapping[EntityKey, str]) -> list[object]:
+    """What each item is, whatever its labels and edges, in the order of `to_items`."""
+    return [
+        *(ids[e.key] for e in document.entities),
+        *(("relation", *sorted((ids[r.head.key], ids[r.tail.key]))) for r in document.relations),
+        *(("review", r.start, r.end) for r in document.reviewed),
+        *(("pair", *sorted((ids[j.first.key], ids[j.second.key]))) for j in document.judgements),
+    ]
 
 
 def key_of(kind: str, body: str) -> object:

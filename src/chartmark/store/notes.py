@@ -3,17 +3,19 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
+from types import MappingProxyType
 from typing import Any, NamedTuple, cast
 
-from chartmark.core import SPLITS, ChartmarkError, Document, Split
+from chartmark.core import SPLITS, ChartmarkError, Document, EntityKey, Split
 from chartmark.core.records import document_from_record, document_to_record
 from chartmark.core.reserved import copied_from, kin, wording
 from chartmark.store import history, items
 from chartmark.store.database import Connection
 from chartmark.store.settings import Settings
+from chartmark.store.states import MarkState
 
 LOTS = 2**62
 
@@ -30,6 +32,16 @@ class Note(NamedTuple):
     document: Document
     drafts: frozenset[object] = frozenset()
     """The keys of entities and relations that were saved, but never confirmed."""
+    stored_ids: Mapping[EntityKey, str] = MappingProxyType({})
+
+    @property
+    def ids(self) -> dict[EntityKey, str]:
+        """A name for each entity, which it keeps when it is resized or relabelled."""
+        return items.named(self.document.entities, self.stored_ids)
+
+    def state_of(self, key: object) -> MarkState:
+        """Of one of its entities or relations."""
+        return "draft" if key in self.drafts else "confirmed"
 
     @property
     def confirmed(self) -> Document:
@@ -102,11 +114,56 @@ def add(db: Connection, document: Document, split: Split, seed: int) -> int:
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (document.id, patient, split, lot, words, *keys, _withhold(db, document, split)),
     ).lastrowid
-    record = document_to_record(document.bare())
-    details = {key: value for key, value in record.items() if key not in ("id", "text", "split")}
-    db.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, json.dumps(details), document.text))
+    db.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, _details(document), document.text))
     db.execute("INSERT INTO search (rowid, text) VALUES (?, ?)", (number, document.text))
     return cast(int, number)
+
+
+def _details(document: Document) -> str:
+    record = document_to_record(document.bare())
+    return json.dumps({k: value for k, value in record.items() if k not in ("id", "text", "split")})
+
+
+def describe(db: Connection, number: int, document: Document) -> None:
+    """Replace the note's id, date and other fields. For another patient, call `give_to` too."""
+    db.execute("UPDATE texts SET details = ? WHERE note = ?", (_details(document), number))
+    change = "UPDATE notes SET id = ?, kin = ? WHERE note = ?"
+    db.execute(change, (document.id, kin(document.patient), number))
+
+
+def give_to(db: Connection, numbers: Iterable[int], patient: str) -> None:
+    """Call `set_split` and `withhold_afresh` next."""
+    db.execute("INSERT OR IGNORE INTO patients VALUES (?, 'train')", (patient,))
+    db.executemany("UPDATE notes SET patient = ? WHERE note = ?", ((patient, n) for n in numbers))
+
+
+def set_split(db: Connection, patient: str, split: Split) -> list[int]:
+    """Returns the notes that were in another."""
+    query = "SELECT note FROM notes WHERE patient = ? AND split != ?"
+    others = [number for (number,) in db.execute(query, (patient, split))]
+    for table in ("patients", "notes"):
+        db.execute(f"UPDATE {table} SET split = ? WHERE patient = ?", (split, patient))
+    return others
+
+
+def drop_idle_patients(db: Connection) -> None:
+    db.execute("DELETE FROM patients WHERE patient NOT IN (SELECT patient FROM notes)")
+
+
+def of_patient(db: Connection, patient: str) -> list[int]:
+    return [n for (n,) in db.execute("SELECT note FROM notes WHERE patient = ?", (patient,))]
+
+
+def with_wording(db: Connection, key: int) -> list[int]:
+    return [n for (n,) in db.execute("SELECT note FROM notes WHERE wording = ? ORDER BY 1", (key,))]
+
+
+def withhold_afresh(db: Connection, changed: Iterable[int]) -> None:
+    """After some notes got other patients or splits, or were removed."""
+    for number in {*changed, *(n for (n,) in db.execute("SELECT note FROM notes WHERE withheld"))}:
+        document = load(db, number).document
+        withheld = _withhold(db, document, cast(Split, document.split))
+        db.execute("UPDATE notes SET withheld = ? WHERE note = ?", (withheld, number))
 
 
 def _withhold(db: Connection, document: Document, split: Split) -> bool:
@@ -118,7 +175,7 @@ def _withhold(db: Connection, document: Document, split: Split) -> bool:
             " RETURNING revision > 0 AND split = 'train'"
         )
         if taught := sum(worked for (worked,) in db.execute(change, (key, other))):
-            history.record(db, "chartmark", "withhold", {"notes": taught}, teaches=True)
+            history.record(db, "chartmark", history.WITHHELD, {"notes": taught}, teaches=True)
     return SPLITS.index(_most_guarded(db, twins) or split) > rank
 
 
@@ -145,11 +202,36 @@ def load(db: Connection, number: int) -> Note:
     document = document_from_record(record)
     if not row["revision"]:
         return Note(number, 0, document)
-    query = "SELECT kind, body, confirmed FROM annotations WHERE note = ?"
-    rows = db.execute(query, (number,)).fetchall()
-    document = items.with_items(document, ((kind, body) for kind, body, _ in rows))
-    drafts = frozenset(items.key_of(kind, body) for kind, body, sure in rows if not sure)
-    return Note(number, row["revision"], document, drafts)
+    query = "SELECT kind, body, confirmed, id FROM annotations WHERE note = ?"
+    return _with_rows(Note(number, row["revision"], document), db.execute(query, (number,)))
+
+
+def rows_of(note: Note) -> list[tuple[str, str, bool, str | None]]:
+    """The kind and body of each item, whether it is confirmed, and an entity's id."""
+    keys, ids = iter(items.keys(note.document)), cast(Mapping[object, str], note.stored_ids)
+    return [
+        (item.kind, item.body, (key := next(keys, None)) not in note.drafts, ids.get(key))
+        for item in items.to_items(note.document)
+    ]
+
+
+def _with_rows(note: Note, found: Iterable[Any]) -> Note:
+    rows = list(found)
+    document = items.with_items(note.document, (row[:2] for row in rows))
+    drafts = frozenset(items.key_of(kind, body) for kind, body, sure, _ in rows if not sure)
+    keys = json.loads(f"[{','.join(body for _, body, _, id in rows if id)}]")
+    names = (id for *_, id in rows if id)
+    ids = {items.as_key(body[0]): id for body, id in zip(keys, names, strict=True)}
+    return Note(note.number, note.revision, document, drafts, ids)
+
+
+def pack(note: Note) -> str:
+    """The note's annotations as one value, with their states and ids."""
+    return json.dumps(rows_of(note))
+
+
+def unpack(note: Note, packed: str) -> Note:
+    return _with_rows(note, json.loads(packed))
 
 
 def every(db: Connection) -> Iterator[Note]:
@@ -189,6 +271,10 @@ def in_lot_order(db: Connection, split: Split, *, finished: bool = False) -> Ite
 
 def suggest(db: Connection, number: int, predicted: Document) -> None:
     db.execute("REPLACE INTO suggestions VALUES (?, ?)", (number, items.pack(predicted)))
+
+
+def drop_suggestions(db: Connection, numbers: Iterable[int]) -> None:
+    db.executemany("DELETE FROM suggestions WHERE note = ?", zip(numbers, strict=True))
 
 
 def suggestions(db: Connection, note: Note) -> Document | None:

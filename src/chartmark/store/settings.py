@@ -6,11 +6,9 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any
 
-from chartmark.core import ChartmarkError, Schema
+from chartmark.core import LAYERS, ChartmarkError, Document, Schema
 from chartmark.core.schema_file import schema_from_record, schema_to_record
 from chartmark.store.database import Connection
-
-LAYERS = ("entities", "relations", "attributes")
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,10 @@ class Settings:
     schema_revision: int = 0
     labels_event: int = 0
     """When a label was last added. Text confirmed before then is worth asking about again."""
+    labels_inferred: bool = False
+    """Whether the labels are only those that imports used, and nobody has chosen them."""
     terms_revision: int = 0
+    term_counts: Mapping[str, int] = field(default_factory=dict)
     language: str = "en"
     distance: int = 1
     guidelines: str = ""
@@ -57,6 +58,10 @@ class Settings:
         """The labels in use today."""
         return self.known.without(*(self.retired.get(layer, ()) for layer in LAYERS))
 
+    def in_use(self, note: Document) -> Document:
+        """The note without what is retired."""
+        return self.schema.trim(note) if self.schema != self.known else note
+
 
 def load(db: Connection) -> Settings:
     return _parsed(tuple(map(tuple, db.execute("SELECT name, value FROM settings"))))
@@ -67,6 +72,13 @@ def _parsed(rows: tuple[tuple[str, str], ...]) -> Settings:
     values = {name: json.loads(value) for name, value in rows}
     values["known"] = schema_from_record(values.get("known", {}))
     return Settings(**{f.name: values[f.name] for f in fields(Settings) if f.name in values})
+
+
+def values(db: Connection) -> dict[str, Any]:
+    """Every setting as JSON would give it."""
+    config = load(db)
+    found = {each.name: getattr(config, each.name) for each in fields(Settings)}
+    return found | {"known": schema_to_record(config.known)}
 
 
 def change(db: Connection, **values: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from chartmark.core import SPLITS
 from chartmark.store.database import Connection
+from chartmark.store.states import TASK_STATES
 
 _AIDED = "state = 'confirmed' AND NOT blind"
 
@@ -37,7 +38,7 @@ def of_notes(db: Connection) -> dict[str, Any]:
 
 def of_tasks(db: Connection) -> dict[str, Any]:
     rows = db.execute("SELECT state, count(*), total(seconds) FROM tasks GROUP BY state").fetchall()
-    counts = dict.fromkeys(("waiting", "open", "confirmed", "skipped", "flagged"), 0)
+    counts = dict[str, int].fromkeys(TASK_STATES, 0)
     return {
         "tasks": counts | {state: count for state, count, _ in rows},
         "active_seconds": round(sum(seconds for _, _, seconds in rows), 1),
@@ -58,8 +59,9 @@ def acceptance(db: Connection, groups: int) -> list[Round]:
 def of_people(db: Connection) -> list[dict[str, Any]]:
     """`name`, confirmed `tasks` and active `seconds` of each person who has opened a task."""
     rows = db.execute(
-        "SELECT author AS name, sum(state = 'confirmed') AS tasks, total(seconds) AS seconds"
-        " FROM tasks WHERE author NOTNULL GROUP BY author ORDER BY seconds DESC, author"
+        "SELECT author AS name, sum(state IN ('awaiting', 'confirmed')) AS tasks,"
+        " total(seconds) AS seconds FROM tasks WHERE author NOTNULL"
+        " GROUP BY author ORDER BY seconds DESC, author"
     )
     return [dict(row) for row in rows]
 

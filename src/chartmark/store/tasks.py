@@ -2,19 +2,22 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
-from chartmark.core import EntityKey
+from chartmark.core import EntityKey, Split
+from chartmark.store import history
 from chartmark.store.database import Connection
 from chartmark.store.items import as_key
 from chartmark.store.notes import NotFoundError
+from chartmark.store.states import Event, TaskState, task_after
 
-State = Literal["waiting", "open", "confirmed", "skipped", "flagged"]
 Queue = Literal["passage", "note", "pair", "test", "sample", "mistake"]
 
-_ASKED = "unit = ? AND state != 'waiting' AND (state != 'confirmed' OR finished > ?)"
+_ASKED = (
+    "unit = ? AND state != 'waiting' AND (state NOT IN ('confirmed', 'closed') OR finished > ?)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,7 @@ class Question:
 class StoredTask:
     number: int
     question: Question
-    state: State = "waiting"
+    state: TaskState = "waiting"
     offered: str | None = None
     pending: str | None = None
     comment: str = ""
@@ -49,6 +52,8 @@ class StoredTask:
     version: str | None = None
     revision: int = 0
     leased: float = 0
+    prior: str | None = None
+    base: str | None = None
 
 
 def _task(row: sqlite3.Row) -> StoredTask:
@@ -78,6 +83,8 @@ def _task(row: sqlite3.Row) -> StoredTask:
         row["version"],
         row["revision"],
         row["leased"],
+        row["prior"],
+        row["base"],
     )
 
 
@@ -95,14 +102,14 @@ def load(db: Connection, number: int) -> StoredTask:
     return task
 
 
-def add(db: Connection, question: Question, *, requested: bool = False) -> int:
+def add(db: Connection, question: Question) -> int:
     q = question
     cursor = db.execute(
         "INSERT INTO tasks (unit, note, start, end, pair, fingerprint, reason, requested, queue,"
-        " labels, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting')",
+        " labels, state) VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, 'waiting')",
         (
             *(q.unit, q.note, q.start, q.end, q.pair and json.dumps(q.pair)),
-            *(q.fingerprint, q.reason, requested, q.queue, q.labels and json.dumps(q.labels)),
+            *(q.fingerprint, q.reason, q.queue, q.labels and json.dumps(q.labels)),
         ),
     )
     return cast(int, cursor.lastrowid)
@@ -162,9 +169,31 @@ def exists(db: Connection, number: int) -> bool:
     return _first(db, "task = ?", number) is not None
 
 
-def is_requested(db: Connection, question: Question) -> bool:
-    condition = "fingerprint = ? AND unit = ? AND requested AND state = 'waiting'"
-    return _first(db, condition, question.fingerprint, question.unit) is not None
+def in_line(db: Connection, question: Question) -> StoredTask | None:
+    """The waiting or open task for this very passage, unless it is annotated twice."""
+    condition = (
+        "note = ? AND start = ? AND end = ? AND unit = 'passage' AND +queue = 'passage'"
+        " AND +state IN ('waiting', 'open') AND double ISNULL ORDER BY requested DESC"
+    )
+    return _first(db, condition, question.note, question.start, question.end)
+
+
+def of_note(db: Connection, note: int) -> list[StoredTask]:
+    return where(db, "note = ? ORDER BY task", note)
+
+
+def advance(
+    db: Connection, task: StoredTask, event: Event, author: str, comment: str | None = None
+) -> TaskState:
+    """Move the task on by the table of transitions, and log any change of its state."""
+    if (state := task_after(task.state, event)) != task.state:
+        update(db, task.number, state=state)
+        # Settling has an event of its own, and adds nothing to what the author checked.
+        if event != "settle":
+            detail = {"task": task.number, "comment": comment}
+            logged = history.record(db, author, f"task {state}", detail, note=task.question.note)
+            update(db, task.number, finished=logged)
+    return state
 
 
 def update(db: Connection, number: int, *, add_seconds: float = 0, **columns: object) -> None:
@@ -181,7 +210,7 @@ def remove(db: Connection, number: int) -> None:
 
 def any_asked(db: Connection, queue: Queue) -> bool:
     """Whether anybody has used this queue."""
-    condition = "state IN ('open', 'confirmed', 'skipped', 'flagged') AND queue = ?"
+    condition = "state IN ('open', 'confirmed', 'skipped', 'flagged', 'closed') AND queue = ?"
     return _first(db, condition, queue) is not None
 
 
@@ -199,8 +228,26 @@ def passed_over(db: Connection, split: str) -> int:
     return int(db.execute(query, (split,)).fetchone()[0])
 
 
-def with_suggestions(db: Connection) -> list[StoredTask]:
-    return where(db, "state IN ('open', 'skipped', 'flagged')")
+def splits_of_notes_worked_on(db: Connection) -> dict[int, Split]:
+    """By note. A task that only opened by itself is no work."""
+    rows = db.execute(
+        "SELECT DISTINCT note, split FROM tasks JOIN notes USING (note)"
+        " WHERE state != 'waiting' AND (state != 'open' OR base NOTNULL OR version NOTNULL"
+        " OR finished NOTNULL)"
+    )
+    return dict(map(tuple, rows))
+
+
+def drop_of_notes(db: Connection, numbers: Iterable[int]) -> None:
+    db.executemany("DELETE FROM tasks WHERE note = ?", zip(numbers, strict=True))
+
+
+def forget_bases(db: Connection) -> None:
+    db.execute("UPDATE tasks SET base = NULL WHERE base NOTNULL")
+
+
+def hand_over(db: Connection, author: str, heir: str) -> int:
+    return db.execute("UPDATE tasks SET author = ? WHERE author = ?", (heir, author)).rowcount
 
 
 def rename_pairs(db: Connection, labels: Mapping[str, str]) -> None:
@@ -216,7 +263,7 @@ def rename_asked_labels(db: Connection, labels: Mapping[str, str]) -> None:
 
 
 def finished(
-    db: Connection, author: str | None, states: list[str], limit: int
+    db: Connection, author: str | None, states: Sequence[TaskState], limit: int
 ) -> list[dict[str, Any]]:
     """The latest tasks that ended in one of these states, newest first."""
     rows = db.execute(
@@ -226,3 +273,11 @@ def finished(
         (json.dumps(states), author, limit),
     )
     return [dict(row) for row in rows]
+
+
+def opening_words(db: Connection, number: int, length: int) -> str:
+    query = (
+        "SELECT substr(text, start + 1, min(end - start, ?)) FROM tasks JOIN texts USING (note)"
+        " WHERE task = ?"
+    )
+    return str(db.execute(query, (length, number)).fetchone()[0])

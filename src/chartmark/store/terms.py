@@ -3,18 +3,27 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
+from chartmark.store import settings
 from chartmark.store.database import Connection
 
 
 def replace(db: Connection, label: str, terms: Iterable[tuple[str, str | None]]) -> int:
-    """Make these (term, code) pairs the label's list, and count them."""
+    """Make these (term, code) pairs the label's list, and count its terms as `counts` does."""
     db.execute("DELETE FROM terms WHERE label = ?", (label,))
-    rows = ((label, term, code) for term, code in terms)
-    return max(0, db.executemany("INSERT INTO terms VALUES (?, ?, ?)", rows).rowcount)
+    rows = ((label, term, code) for term, code in dict.fromkeys(terms))
+    db.executemany("INSERT INTO terms VALUES (?, ?, ?)", rows)
+    return _count(db).get(label, 0)
 
 
 def counts(db: Connection) -> dict[str, int]:
-    return dict(map(tuple, db.execute("SELECT label, count(*) FROM terms GROUP BY label")))
+    """A term counts once, however often and in whatever case it is listed."""
+    return dict(settings.load(db).term_counts)
+
+
+def _count(db: Connection) -> dict[str, int]:
+    query = "SELECT label, count(DISTINCT lower(term)) FROM terms GROUP BY label"
+    settings.change(db, term_counts=dict(map(tuple, db.execute(query))))
+    return counts(db)
 
 
 def of(db: Connection, label: str) -> Iterator[tuple[str, str | None]]:
@@ -38,3 +47,4 @@ def rename(db: Connection, labels: Mapping[str, str]) -> None:
         " WHERE label IN (SELECT key FROM json_each(?1))",
         (json.dumps(dict(labels)),),
     )
+    _count(db)

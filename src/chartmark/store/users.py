@@ -44,6 +44,11 @@ def find(db: Connection, name: str) -> tuple[User, str] | None:
     return (User(row[0], row[1]), row[2]) if row else None
 
 
+def may(db: Connection, name: str, role: Role) -> bool:
+    """Somebody without an account has the project file itself, and so may do everything."""
+    return not (found := find(db, name)) or found[0].may(role)
+
+
 def add(db: Connection, user: User, password: str) -> None:
     values = user.name, folded(user.name), user.role, password
     db.execute("INSERT INTO users VALUES (?, ?, ?, ?)", values)

@@ -120,7 +120,7 @@ def test_a_requested_passage_comes_first_even_if_once_skipped(open_bench):
     for _ in range(2):
         (hit,) = search(bench, "CAFE\u0301-au-lai")
         place = Place(note=hit.note, start=hit.start)
-        assert searching.request(bench.store, [place, place], "Wanted.") == 1
+        assert searching.request(bench.store, [place, place], "Wanted.").added == 1
         assert (hit.queued, search(bench, "cafe")[0].queued) == (False, True)
         retrain(bench)
         sheet = bench.next_task()

@@ -1,6 +1,7 @@
 """What the note table would say of each note, from a person's work and from a model's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Final
 
 from chartmark.core import Document, Schema
@@ -19,11 +20,13 @@ def verdicts(
     predicted: Callable[[Document], Document],
     schema: Schema | None,
     options: WriteOptions,
+    sampled: Collection[str] = (),
 ) -> dict[str, dict[str, tuple[bool, bool]]]:
     """By note id and column: whether each side has a mention that nothing denies.
 
     The columns are the table's: each label of a finding, each group of concepts, and any finding.
-    A note has only those for which it was reviewed from end to end.
+    Before them comes each relation that was `sampled` for. A note has only those
+    for which it was reviewed from end to end.
     """
     pieces = [(merge(d, None, schema), merge(d.bare(), predicted(d), schema)) for d in gold]
     survey = Survey()
@@ -31,13 +34,16 @@ def verdicts(
         survey.add(piece)
     layout = Layout(schema, survey, options)
     needs, found = _columns(layout, options), {}
-    for truth, guess in pieces:
+    links = [name for name in layout.schema.relation_labels if name in sampled]
+    asked = {name: replace(layout.schema.only([name]), attributes=()) for name in links}
+    for note, (truth, guess) in zip(gold, pieces, strict=True):
         has, says = (_positive(Note(piece, layout), layout) for piece in (truth, guess))
-        found[truth.id] = {
-            column: (column in has, column in says)
-            for column, labels in needs.items()
-            if truth.complete is None or labels.issubset(truth.complete)
-        }
+        columns = [name for name in links if asked[name].fully_reviewed(note)]
+        complete = truth.complete
+        columns += (
+            x for x, labels in needs.items() if complete is None or labels.issubset(complete)
+        )
+        found[truth.id] = {column: (column in has, column in says) for column in columns}
     return found
 
 
@@ -56,7 +62,8 @@ def _columns(layout: Layout, options: WriteOptions) -> dict[str, set[str]]:
 
 
 def _positive(note: Note, layout: Layout) -> set[str]:
-    columns = set()
+    denied = [finding.status == NOT_AFFIRMED for finding in note.findings]
+    columns = {x.label for x in note.piece.links if not (denied[x.head] or denied[x.tail])}
     for finding in note.findings:
         label = finding.mention.label
         if finding.status != NOT_AFFIRMED and (finding.listed or label in layout.findings):

@@ -5,24 +5,31 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import itemgetter
+from typing import NamedTuple
 
 from chartmark.core import FALSE, TRUE, Document, Entity, EntityKey, Relation, Schema, merge_spans
 from chartmark.core.coverage import Coverage
 from chartmark.core.display import brief
 from chartmark.core.errors import safe_message
 from chartmark.models import Pipeline
-from chartmark.project.workbench.knowledge import (
-    TermCache,
-    blank_pipeline,
-    project_cues,
-    stored_pipeline,
-)
-from chartmark.store import Store, models, settings
+from chartmark.models.adapted import Adapted
+from chartmark.project.workbench.current_model import current_model, load_quick
+from chartmark.project.workbench.knowledge import TermCache, blank_pipeline
+from chartmark.store import Store, settings
 from chartmark.store.settings import Settings
 from chartmark.store.tasks import Question
 from chartmark.text import Corpus
 
 _WARM_UP = "Took 5 mg of it (IT) and 2 of that."
+
+
+class Offer(NamedTuple):
+    work: Document
+    """The task's annotations so far."""
+    shown: Document
+    """The same, with suggestions for what is not yet known."""
+    doubt: str
+    """A word on what the model is least sure of."""
 
 
 class Adviser:
@@ -51,34 +58,28 @@ class Adviser:
         with self._store.reading() as db:
             config = settings.load(db)
             self.erasures = config.erasures
-            origin: models.Origin = "given" if config.use_given_model else "trained"
-            latest = models.latest(db, origin)
-            key = (latest, _setting(config))
+            model = current_model(db, final=False)
+            key = (model and model.name, _setting(config))
             if key == self._key or not config.schema.entities:
                 return
             self._key = key  # A model that cannot be loaded is not tried again.
-            path = self._store.path
-            pipeline = (
-                stored_pipeline(db, latest.number, path) if latest else blank_pipeline(config)
-            )
-            if origin == "trained":
+            if model:
+                pipeline = load_quick(db, model, self._store.path, self._terms)
+            else:
+                pipeline = blank_pipeline(config)
                 pipeline.use_terms(self._terms.current(db, config))
-                pipeline.use_cues(project_cues(config))
         # The cues answer for attributes that a given or an older model does not have.
         assessors = [pipeline]
-        if origin == "given" or pipeline.schema.attributes != config.schema.attributes:
+        if model and (model.kind == "given" or isinstance(pipeline, Adapted)):
             assessors.insert(0, blank_pipeline(config))
         _warm_up(pipeline, assessors)
         self._assessors = tuple(assessors)
-        self.pipeline, self.model = pipeline, latest.number if latest else None
+        self.pipeline, self.model = pipeline, int(model.name) if model else None
         self._in_use, self.failure = _setting(config), None
 
     def offer(
         self, note: Document, question: Question, config: Settings, imported: Document | None
-    ) -> tuple[Document, str]:
-        """The task's annotations so far, unscored, with scored suggestions for what is not yet
-        known; and a word on what the model doubts most.
-        """
+    ) -> Offer:
         # A task never gets suggestions later, so it waits for the first model, or for labels,
         # terms and cues that were just changed. It does not wait for a retrained one.
         if self._in_use != _setting(config):
@@ -86,42 +87,47 @@ class Adviser:
         schema = config.schema
         pipeline, doubts = self.pipeline, list[Entity]()
         work = _within(schema.restrict(note), question)
-        work = work.map_entities(lambda entity: replace(entity, score=None))
-        work = replace(work, relations=tuple(replace(r, score=None) for r in work.relations))
         if not (pipeline or imported):
-            return work, ""
+            return Offer(work, work, "")
         settled = Coverage(note)
         entities: list[Entity] = []
         if imported and not question.pair:
             entities = list(_within(imported, question).entities)
         elif pipeline and pipeline.entities and not question.pair:
             entities, doubts = pipeline.entities_between(note, question.start, question.end)
-        known = {entity.key: entity for entity in work.entities}
-        known |= {
-            e.key: replace(e, score=e.score or 1.0)
+        suggested = {
+            e.key: e
             for e in _unmarked(entities, work)
             if e.label in schema.entity_labels and not settled.entity(e.key)
         }
-        shown = replace(work, entities=tuple(known.values()))
+        shown = replace(work, entities=(*work.entities, *suggested.values()))
         traits = self.attributes(shown, schema)
-        shown = shown.map_entities(lambda e: _with_traits(e, traits[e.key], settled, question))
+
+        def assessed(e: Entity) -> Entity:
+            """With the attributes that seem to hold, where it has no answer and nobody checked."""
+            if e.key in suggested:
+                held = {k: v for k, v in {**traits[e.key], **e.attributes}.items() if v != FALSE}
+                return replace(e, attributes=held)
+            new = {k: v for k, v in traits[e.key].items() if not settled.attribute(e.key, k)}
+            return e if question.pair else replace(e, attributes={**new, **e.attributes})
+
+        shown = shown.map_entities(assessed)
         known = {entity.key: entity for entity in shown.entities}
         if imported and imported.relations:
-            shown_too = imported.map_entities(lambda entity: known.get(entity.key))
-            links = list(shown_too.relations)
+            links = list(imported.map_entities(lambda entity: known.get(entity.key)).relations)
         else:
             links = self.links(shown)
         linked = {frozenset((r.head.key, r.tail.key)) for r in work.relations}
         links = [
-            replace(r, score=r.score or 1.0)
+            r
             for r in links
             if frozenset((r.head.key, r.tail.key)) not in linked
             and (not question.pair or {r.head.key, r.tail.key} == set(question.pair))
             and schema.allows(r)
             and not settled.relation(*r.key)
         ]
-        reason = "Another system's output, for review." if imported else _doubt(note, doubts, links)
-        return replace(shown, relations=(*shown.relations, *links)), reason
+        doubt = "Another system's output, for review." if imported else _doubt(note, doubts, links)
+        return Offer(work, replace(shown, relations=(*shown.relations, *links)), doubt)
 
     def links(self, note: Document) -> list[Relation]:
         """The relations that the model sees between the note's entities."""
@@ -147,17 +153,6 @@ class Adviser:
         }
 
 
-def _with_traits(
-    entity: Entity, traits: dict[str, str], settled: Coverage, question: Question
-) -> Entity:
-    """The entity with these attributes too, where it has no answer and nobody has checked."""
-    if entity.score is not None:
-        held = {k: v for k, v in {**traits, **entity.attributes}.items() if v != FALSE}
-        return replace(entity, attributes=held)
-    new = {k: v for k, v in traits.items() if not settled.attribute(entity.key, k)}
-    return entity if question.pair else replace(entity, attributes={**new, **entity.attributes})
-
-
 def _setting(config: Settings) -> object:
     """What suggestions depend on besides the model's version."""
     revisions = config.terms_revision, config.schema_revision, config.erasures
@@ -172,7 +167,7 @@ def _warm_up(pipeline: Pipeline, assessors: list[Pipeline]) -> None:
         for attribute in assessor.schema.attributes:
             label = (attribute.labels or assessor.schema.entity_labels)[0]
             assessor.assess(Corpus([Document("warm-up", _WARM_UP, (Entity(label, ((0, 4),)),))]))
-    if pipeline.relations:
+    if pipeline.relations and pipeline.schema.relations:
         head, tail = pipeline.schema.relations[0].arguments[0]
         entities = (Entity(head, ((0, 4),)), Entity(tail, ((5, 6),)))
         list(pipeline.pipe([Document("warm-up", _WARM_UP, entities)], given_entities=True))

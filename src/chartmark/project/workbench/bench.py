@@ -19,9 +19,11 @@ from chartmark.project.workbench.archives import sweep
 from chartmark.project.workbench.editing import apply_edit
 from chartmark.project.workbench.opening import open_task
 from chartmark.project.workbench.sheets import Edit, Link, Mark, Sheet, entities_by_id, link
+from chartmark.project.workbench.suggestions import open_pairs
 from chartmark.project.workbench.training_process import TrainingProcess
 from chartmark.store import Store, history, notes, settings, tasks
-from chartmark.store.tasks import Queue
+from chartmark.store.notes import Note
+from chartmark.store.tasks import Queue, StoredTask
 
 
 class Workbench:
@@ -86,30 +88,33 @@ class Workbench:
 
     def suggest_links(self, number: int, marks: list[Mark], focus: str) -> list[Link]:
         """Relations between the mark with the id `focus` and the others. Nothing is stored."""
-        schema, note, entities = self._marked(number, marks)
-        ids = {entity.key: id for id, entity in entities.items()}
-        found = self.adviser.links(note)
-        wanted = (r for r in found if entities.get(focus) in (r.head, r.tail) and schema.allows(r))
-        return [link(relation, ids, True) for relation in wanted]
+        schema, task, note, marked, entities = self._marked(number, marks)
+        is_open = open_pairs(task, note, entities, schema)
+        names = {entity.key: id for id, entity in entities.items()}
+        found = (r for r in self.adviser.links(marked) if entities.get(focus) in (r.head, r.tail))
+        return [link(r, names, True) for r in found if schema.allows(r) and is_open(r)]
 
     def suggest_attributes(self, number: int, marks: list[Mark], focus: str) -> dict[str, str]:
         """The attributes that seem to hold of the mark with the id `focus`. Nothing is stored."""
-        schema, note, entities = self._marked(number, marks)
+        schema, _, _, marked, entities = self._marked(number, marks)
         if focus not in entities:
             return {}
-        return self.adviser.attributes(note, schema)[entities[focus].key]
+        return self.adviser.attributes(marked, schema)[entities[focus].key]
 
-    def _marked(self, number: int, marks: list[Mark]) -> tuple[Schema, Document, dict[str, Entity]]:
-        """The task's note with only these marks, and the entity of each by its id.
+    def _marked(
+        self, number: int, marks: list[Mark]
+    ) -> tuple[Schema, StoredTask, Note, Document, dict[str, Entity]]:
+        """With the task and its note: the note with only these marks, and each one's entity.
 
         A blind task's marks are left out, so that nothing is suggested for them.
         """
         with self.store.reading() as db:
             schema = settings.load(db).schema
             task = tasks.load(db, number)
-            note = notes.load(db, task.question.note).document
+            note = notes.load(db, task.question.note)
         entities = {} if task.blind else entities_by_id(marks)
-        return schema, replace(note.bare(), entities=tuple(set(entities.values()))), entities
+        marked = replace(note.document.bare(), entities=tuple(set(entities.values())))
+        return schema, task, note, marked, entities
 
     def close(self) -> None:
         self._closing.set()

@@ -7,7 +7,7 @@ from typing import Any
 from chartmark.project.workbench.sheets import Message
 from chartmark.store import Store, notes
 
-_NOT_SEARCHED = ("snippet", "model", "section", "copied_from")
+_NOT_SEARCHED = ("model", "copied_from")
 
 
 class Page(Message):
@@ -30,7 +30,7 @@ def keep_training_rows(store: Store, table: Path, dest: Path) -> None:
 
 
 def page(table: Path, query: str, unsure_first: bool, offset: int, limit: int) -> Page:
-    """The rows in which every word of the query is in some cell, the snippet aside."""
+    """The rows in which every word of the query is in some cell of text or in the date."""
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.parquet as pq
@@ -40,13 +40,15 @@ def page(table: Path, query: str, unsure_first: bool, offset: int, limit: int) -
         searched = [
             column.name
             for column in file.schema_arrow
-            if pa.types.is_string(column.type) and column.name not in _NOT_SEARCHED
+            if (pa.types.is_string(column.type) or pa.types.is_date(column.type))
+            and column.name not in _NOT_SEARCHED
         ]
         for batch in file.iter_batches(20_000):
             rows = pa.Table.from_batches([batch])
             for word in query.split():
                 cells = (
-                    pc.match_substring(rows[name], word, ignore_case=True) for name in searched
+                    pc.match_substring(rows[name].cast(pa.string()), word, ignore_case=True)
+                    for name in searched
                 )
                 rows = rows.filter(reduce(pc.or_kleene, cells))
             total, kept = total + len(rows), pa.concat_tables([kept, rows])

@@ -54,16 +54,20 @@ def version_of(db: Connection, task: StoredTask) -> Document:
 
 
 def as_seen(db: Connection, task: StoredTask, author: str) -> Note:
-    """The note that the task edits: the project's, or its author's own version."""
-    if not task.double:
+    """The note that the task edits: the project's, or its author's own version.
+
+    A reviewer may open a version that was put aside, to answer its flag or to finish it.
+    """
+    if not task.double or task.state == "closed":
         return notes.load(db, task.question.note)
-    if task.author != author:
+    put_aside = task.state in ("skipped", "flagged") and users.may(db, author, "reviewer")
+    if task.author != author and not put_aside:
         raise ForbiddenError("This is another person's version of a text that is annotated twice.")
     return Note(task.question.note, task.revision, version_of(db, task))
 
 
 def check_not_compared(db: Connection, task: StoredTask) -> None:
-    if task.double and doubles.state(db, task.double) != "open":
+    if task.double and (task.state == "closed" or doubles.state(db, task.double) != "open"):
         raise ChartmarkError(
             "The two versions of this text have been compared, so yours can no longer change. "
             "Once they are settled, correct it in the whole note."

@@ -4,12 +4,11 @@ import shutil
 from pathlib import Path
 
 from chartmark import formats
-from chartmark.core import ChartmarkError
-from chartmark.models import Pipeline
+from chartmark.formats.sidecar import fold_in_project
 from chartmark.project.conversion import Written, export
-from chartmark.project.workbench.archives import pack_model
-from chartmark.project.workbench.knowledge import TermCache, stored_pipeline
-from chartmark.store import Store, final_models, models, settings
+from chartmark.project.workbench.archives import zip_folder
+from chartmark.project.workbench.model_files import write_current
+from chartmark.store import Store
 
 
 def corpus_file(project: Path, to: str, folder: Path) -> tuple[Path, Written]:
@@ -18,6 +17,8 @@ def corpus_file(project: Path, to: str, folder: Path) -> tuple[Path, Written]:
     draft.mkdir()
     dest = draft / (name if chosen.folder else project.stem + chosen.suffixes[0])
     written = export(project, dest, to)
+    if to == "jsonl":
+        fold_in_project(dest)  # One file is simpler to keep, and to give to a script.
     if not chosen.folder and list(draft.iterdir()) == [dest]:
         return dest, written
     archive = shutil.make_archive(str(folder / name), "zip", draft)
@@ -25,28 +26,12 @@ def corpus_file(project: Path, to: str, folder: Path) -> tuple[Path, Written]:
     return Path(archive), written
 
 
-def live_model(store: Store) -> tuple[int, Pipeline]:
-    """The model that makes suggestions now, with the project's term lists, and its number."""
-    with store.reading() as db:
-        config = settings.load(db)
-        latest = models.latest(db, "given" if config.use_given_model else "trained")
-        if latest is None:
-            raise ChartmarkError("There is no model yet. Confirm a few passages first.")
-        pipeline = stored_pipeline(db, latest.number, store.path)
-        if not config.use_given_model:
-            pipeline.use_terms(TermCache().current(db, config))
-    return latest.number, pipeline
-
-
 def model_file(store: Store, folder: Path) -> Path:
-    """The final model, or else the live one."""
-    with store.reading() as db:
-        if final_models.details(db):
-            path = folder / f"{store.path.stem}-final-model.zip"
-            with path.open("wb") as file:
-                final_models.copy(db, file)
-            return path
-    number, pipeline = live_model(store)
-    path = folder / f"{store.path.stem}-model-{number}.zip"
-    path.write_bytes(pack_model(pipeline, store.path))
+    """The current model as a zip."""
+    model = write_current(store, folder / "model")
+    name = "final-model" if model.kind == "final" else f"model-{model.name}"
+    path = folder / f"{store.path.stem}-{name}.zip"
+    with path.open("wb") as file:
+        zip_folder(folder / "model", file)
+    shutil.rmtree(folder / "model")
     return path

@@ -1,7 +1,6 @@
 """The final model: trained on request, kept in the project, and used for its results."""
 
 import time
-import zipfile
 import zlib
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from chartmark.core import ChartmarkError
 from chartmark.project.training import train
 from chartmark.project.workbench.archives import scratch, sweep, zip_folder
 from chartmark.project.workbench.children import Child, Reporter, Tell, spare_cores
+from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.recipes import Recipe, settings_for
 from chartmark.project.workbench.runs import Runner, Standing
 from chartmark.project.workbench.sheets import Message
@@ -43,7 +43,7 @@ class Kept(Made):
     """Training notes whose confirmed work has changed since."""
     changed: list[str] = Field(examples=[["labels", "term lists"]])
     renamed: bool
-    """Whether labels were renamed or merged since, so that it can make no tables."""
+    """Whether labels were renamed or merged since. What it finds goes under the new names."""
 
 
 class FinalRun(Standing):
@@ -105,7 +105,7 @@ def train_final(tell: Tell, project: str, wanted: str, author: str) -> None:
                 notes=trained.documents,
                 synthetic=trained.synthetic,
                 size=archive.tell(),
-                loss=dict(trained.loss.counts.most_common()),
+                loss=loss_on_page(trained.loss.counts),
                 event=event,
                 basis=_basis(config),
             )
@@ -132,22 +132,5 @@ def kept_model(db: Connection) -> Kept | None:
         **dict(made),
         changed_notes=history.notes_taught_since(db, made.event),
         changed=[name for name, value in made.basis.items() if now.get(name) != value],
-        renamed=history.renamed_since(db, made.event),
+        renamed=bool(history.renames_since(db, made.event)),
     )
-
-
-def unpack_final(store: Store, folder: Path) -> Kept | None:
-    """Write the final model as this folder, if there is one, to run on the project's notes."""
-    with store.reading() as db:
-        if (kept := kept_model(db)) is None:
-            return None
-        if kept.renamed:
-            raise ChartmarkError(
-                "Labels were renamed or merged after the final model was trained, so the tables "
-                "would mix old and new names. Train it again, or remove it to use the live model."
-            )
-        with scratch(store.path) as place, (place / "model.zip").open("w+b") as file:
-            final_models.copy(db, file)
-            with zipfile.ZipFile(file) as archive:
-                archive.extractall(folder)
-    return kept

@@ -7,7 +7,7 @@ from chartmark.core import ChartmarkError, unknown_name
 from chartmark.distant import Dictionary, Term
 from chartmark.models import Pipeline, Recipe
 from chartmark.models.attributes.cues import Cues, bundled_cues, parse_cues
-from chartmark.project.schema_changes import extend_schema
+from chartmark.project.setups import Setup, take_setup
 from chartmark.project.workbench.archives import pack_model, unpack_model
 from chartmark.store import Connection, Store, history, models, settings, terms
 from chartmark.store.settings import Settings
@@ -30,17 +30,16 @@ def give_model(store: Store, pipeline: Pipeline, author: str) -> None:
     """Suggest with this model until the project's own does as well."""
     archive = pack_model(pipeline, store.path)
     with store.writing() as db:
-        if not settings.load(db).known.entities:
-            extend_schema(db, pipeline.schema, author)
         labels = settings.load(db).schema.entity_labels
-        if not set(labels) & set(pipeline.schema.entity_labels):
+        if labels and not set(labels) & set(pipeline.schema.entity_labels):
             raise ChartmarkError(
                 f"The model's labels ({', '.join(pipeline.schema.entity_labels)}) are none of "
                 f"the project's ({', '.join(labels)})."
             )
+        take_setup(db, Setup(pipeline.schema, choices={"guidelines": pipeline.guidelines}), author)
         models.add(db, archive, pipeline.version, "given")
         settings.change(db, use_given_model=True)
-        history.record(db, author, "give model", {"version": pipeline.version}, teaches=True)
+        history.record(db, author, history.GIVEN, {"version": pipeline.version}, teaches=True)
 
 
 def remove_given_model(store: Store, author: str) -> None:

@@ -1,12 +1,12 @@
 """Giving a task to a person: its lease, and its suggestions if it is to have any."""
 
-from dataclasses import replace
 from typing import Any
 
-from chartmark.core import ChartmarkError, Document
+from chartmark.core import ChartmarkError
 from chartmark.project.workbench import doubling
 from chartmark.project.workbench.advice import Adviser
 from chartmark.project.workbench.sheets import Sheet, make_sheet
+from chartmark.project.workbench.suggestions import standing
 from chartmark.store import (
     Connection,
     Store,
@@ -18,6 +18,7 @@ from chartmark.store import (
     settings,
     tasks,
 )
+from chartmark.store.states import task_after
 from chartmark.store.tasks import StoredTask
 
 _NO_DOUBT = "Its wording is new, or it was drawn as a spot check."
@@ -66,11 +67,12 @@ def open_task(
         columns: dict[str, Any] = {"blind": True} if new else {}
         if new and not blind:
             # The model runs outside the write lock, so that no other save waits for it.
-            offer, doubt = adviser.offer(note.document, question, config, imported)
+            offer = adviser.offer(note.document, question, config, imported)
             columns = {
-                "reason": question.reason or doubt or _NO_DOUBT,
-                "offered": items.pack(offer),
-                "pending": items.pack(_suggested(offer, note.document)),
+                "reason": question.reason or offer.doubt or _NO_DOUBT,
+                "offered": items.pack(offer.shown),
+                "prior": items.pack(offer.work),
+                "pending": items.pack(standing(offer.shown, offer.work)),
             }
         with store.writing() as db:
             if settings.load(db) != config or _current(db, task) != task:
@@ -83,18 +85,11 @@ def open_task(
             if new and not task.double and question.queue in ("passage", "note", "test"):
                 words = len(note.document.text[question.start : question.end].split())
                 effort.add(db, question.note, words, drawn=dealt)
-            tasks.update(db, number, state="open", author=author, leased=leases.until(), **columns)
+            state = task_after(task.state, "open")
+            tasks.update(db, number, state=state, author=author, leased=leases.until(), **columns)
             task = tasks.load(db, number)
             return make_sheet(task, doubling.as_seen(db, task, author), config)
 
 
 def _current(db: Connection, task: StoredTask) -> StoredTask:
     return tasks.load(db, task.number) if tasks.exists(db, task.number) else task
-
-
-def _suggested(offer: Document, note: Document) -> Document:
-    relations = tuple(relation for relation in offer.relations if relation.score is not None)
-    own = set(note.entities)
-    entities = {e for e in offer.entities if e.score is not None or e not in own}
-    entities |= {end for relation in relations for end in (relation.head, relation.tail)}
-    return replace(offer, entities=tuple(entities), relations=relations)

@@ -6,10 +6,9 @@ from itertools import chain
 
 import numpy as np
 
-from chartmark.core import Document, Schema
-from chartmark.core.coverage import Coverage
 from chartmark.project.workbench import doubling, picking, reserving
 from chartmark.project.workbench.advice import Adviser
+from chartmark.project.workbench.following import is_answered
 from chartmark.project.workbench.knowledge import blank_pipeline
 from chartmark.project.workbench.opening import TakenError, check_free, open_task
 from chartmark.project.workbench.sheets import Sheet
@@ -65,10 +64,13 @@ def _line(
     """Every task that the queue could hand out, in order. Those not yet stored have number 0."""
     if not (config.schema.relations if queue == "pair" else config.schema.entities):
         return
-    yield from tasks.left_open(db, queue, author)
+    # What was asked for goes before a task that only opened by itself.
+    left = sorted(tasks.left_open(db, queue, author), key=lambda task: not task.requested)
+    yield from (task for task in left if task.requested or task.base)
     stored = tasks.waiting(db, queue)
     if (first := next(stored, None)) and first.requested:
         yield first
+    yield from left
     yield from doubling.second_versions(db, queue, author)
     yield from leases.lapsed(db, queue)
     new: Iterator[Question] = iter(())
@@ -89,7 +91,9 @@ def note_task(db: Connection, id: str) -> StoredTask:
     if (number := notes.number_of(db, id)) is None:
         raise notes.NotFoundError(f"The project has no note {id!r}.")
     task = tasks.whole_note(db, number)
-    if task is None or (task.state == "confirmed" and not notes.is_complete(db, number)):
+    if task is None or (
+        task.state in ("confirmed", "closed") and not notes.is_complete(db, number)
+    ):
         reason = (
             reserving.REASONS["test"] if notes.is_blind(db, number) else "You picked this note."
         )
@@ -105,17 +109,8 @@ def _still_open(db: Connection, task: StoredTask, config: Settings) -> bool:
     if unbidden and tasks.was_asked(db, question, config.labels_event):
         return False
     note = notes.load(db, question.note).document
-    if question.pair:
-        return _pair_is_open(note, question, config.schema)
-    schema = config.schema.only(question.labels)
-    return not schema.fully_reviewed(note, question.start, question.end)
-
-
-def _pair_is_open(note: Document, question: Question, schema: Schema) -> bool:
-    pair, settled = [e.key for e in note.entities if e.key in (question.pair or ())], Coverage(note)
-    return len(pair) == 2 and not all(
-        settled.relation(pair[0], pair[1], label) for label in schema.relation_labels
-    )
+    whole = set(question.pair or ()) <= {entity.key for entity in note.entities}
+    return whole and not is_answered(note, question, config.schema)
 
 
 def _whole_notes(db: Connection, config: Settings, rng: np.random.Generator) -> Iterator[Question]:

@@ -40,13 +40,13 @@ def due(db: Connection, queue: Queue, config: Settings) -> Iterator[Question]:
 
 def sampled(db: Connection, config: Settings) -> Iterator[Question]:
     """The sample's open notes. The strata advance together, so that it can be scored midway."""
-    labels = tuple(config.sample_labels)
+    labels, since = tuple(config.sample_labels), config.labels_event
     names = [*(schema := config.schema.only(labels)).entity_labels, *schema.relation_labels]
     reason = f"A test note, without suggestions. Mark only {', '.join(names)}."
     places = [
         (place / max(1, count - 2), row["note"])
         for stratum, count in config.sample_sizes.items()
-        for place, row in enumerate(strata.first(db, stratum, count, labels), -1)
+        for place, row in enumerate(strata.first(db, stratum, count, labels, since), -1)
         if not (row["asked"] or row["complete"])
     ]
     for _, number in sorted(places) if names else ():

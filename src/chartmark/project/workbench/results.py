@@ -7,16 +7,16 @@ from pathlib import Path
 from chartmark.core import ChartmarkError
 from chartmark.formats import WriteOptions
 from chartmark.formats.writing import LEFT_BEHIND
-from chartmark.models import save_pipeline
 from chartmark.project.concept_lists import read_concepts
 from chartmark.project.extracting import extract
 from chartmark.project.workbench.archives import scratch, sweep
 from chartmark.project.workbench.browsing import keep_training_rows
 from chartmark.project.workbench.children import Child, Reporter, Tell, spare_cores
-from chartmark.project.workbench.downloads import live_model
-from chartmark.project.workbench.final import unpack_final
+from chartmark.project.workbench.current_model import basis
+from chartmark.project.workbench.model_files import write_current
+from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.runs import Runner, Standing
-from chartmark.store import Store, tallies
+from chartmark.store import Connection, Store, history, tallies
 
 ROWS, ARCHIVE, _CONCEPTS = "rows.parquet", "tables.zip", "concepts.csv"
 
@@ -31,6 +31,8 @@ class Run(Standing):
     seconds_left: float | None = None
     failed: int = 0
     """Notes left out because the model failed on them."""
+    stale: bool = False
+    """Whether the notes, the confirmed work, the labels or the model have changed since."""
 
 
 class Results(Runner[Run]):
@@ -39,19 +41,28 @@ class Results(Runner[Run]):
     def __init__(self, store: Store) -> None:
         super().__init__(Run())
         self._store, self._folder = store, Path()
+        self._basis: object = None
 
     def start(self, table_format: str, concepts: Path | None) -> None:
         WriteOptions(
             table_format=table_format, concepts=read_concepts(concepts) if concepts else ()
         )
         with self._store.reading() as db:
-            total = tallies.of_notes(db)["notes"]
+            total, made_from = tallies.of_notes(db)["notes"], _made_from(db)
         with self._starting("Tables are being made already. Wait for them, or stop that."):
+            self._basis = made_from
             self._folder = self._stack.enter_context(scratch(self._store.path))
             if concepts:
                 shutil.copyfile(concepts, self._folder / _CONCEPTS)
             arguments = self._store.path, self._folder, table_format, total
             self._follow(Child(make_tables, *arguments, threads=spare_cores()), Run(total=total))
+
+    def standing(self) -> Run:
+        run = self.run
+        with self._store.reading() as db:
+            return run.model_copy(
+                update={"stale": run.state == "done" and _made_from(db) != self._basis}
+            )
 
     def _tidy(self) -> None:
         sweep(self._store.path)
@@ -62,6 +73,10 @@ class Results(Runner[Run]):
         return self._folder / name
 
 
+def _made_from(db: Connection) -> object:
+    return basis(db)._replace(sample={}), history.last_lesson(db)
+
+
 def make_tables(tell: Tell, project: str, place: str, table_format: str, notes: str) -> None:
     folder, report = Path(place), Reporter(tell)
 
@@ -70,12 +85,8 @@ def make_tables(tell: Tell, project: str, place: str, table_format: str, notes: 
 
     model, tables = folder / "model", folder / "tables"
     with Store(Path(project)) as store:
-        if final := unpack_final(store, model):
-            tell({"final": final.time.isoformat()})
-        else:
-            number, pipeline = live_model(store)
-            save_pipeline(pipeline, model)
-            tell({"model": number})
+        used = write_current(store, model)
+        tell({"final" if used.kind == "final" else "model": used.name})
         listed = read_concepts(folder / _CONCEPTS) if (folder / _CONCEPTS).exists() else ()
         # Parquet is for browsing. A second format only lays out the same predictions again.
         for kind in dict.fromkeys(("parquet", table_format)):
@@ -90,6 +101,6 @@ def make_tables(tell: Tell, project: str, place: str, table_format: str, notes: 
             archive.write(path, path.name)
     shutil.rmtree(tables)
     shutil.rmtree(model)
-    loss = dict(result.loss.counts.most_common())
+    loss = loss_on_page(result.loss.counts)
     loss.pop(LEFT_BEHIND, None)  # Only the Parquet files of the first pass.
     tell({"total": result.documents, "failed": result.failed, "loss": loss})

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from chartmark.core import ChartmarkError
 from chartmark.project.workbench.children import Child
+from chartmark.project.workbench.page_messages import without_options
 from chartmark.project.workbench.sheets import Message
 
 
@@ -52,7 +53,8 @@ class Runner(Generic[R]):
             self._tidy()
         finally:
             state = "failed" if child.failure else "done"
-            self.run = self.run.model_copy(update={"state": state, "failure": child.failure})
+            failure = child.failure and without_options(child.failure)
+            self.run = self.run.model_copy(update={"state": state, "failure": failure})
 
     def _tidy(self) -> None:
         """Called when the child has ended, however it did."""

@@ -1,5 +1,6 @@
 """Finding passages by their words, and sending them to the queue."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -19,6 +20,8 @@ from chartmark.text.finding import find_phrase
 _MOST_NOTES = 2_000
 """Notes that hold every word of a query are read until this many have been."""
 _CONTEXT = 150
+_QUOTES = re.compile(r"""["“”„«»]|(?<!\w)['‘’]|['‘’](?!\w)""")
+"""People put them round a phrase, which is searched for as one anyway."""
 
 
 class Place(Message):
@@ -35,47 +38,61 @@ class Hit(Place):
     queued: bool
 
 
-def find(db: Connection, query: str, limit: int) -> list[Hit]:
+class Queued(Message):
+    added: int
+    """Passages that were not asked for already."""
+    tasks: list[int]
+    """The task of each passage that is not confirmed, in order."""
+
+
+def find(db: Connection, query: str, limit: int, offset: int = 0) -> list[Hit]:
     """Passages of training notes with these words in a row, each wording once. The last word may
     be the start of a longer one.
     """
-    config, hits = settings.load(db), dict[int, Hit]()
+    config, hits, query = settings.load(db), dict[int, Hit | None](), _QUOTES.sub(" ", query)
     loaded = (notes.load(db, n).confirmed for n in islice(search.matching(db, query), _MOST_NOTES))
     for batch in batches(loaded, 100_000):
         corpus = Corpus(batch, config.language)
         for note, task, (start, end) in _passages(
             corpus, config, find_phrase(corpus.tokens, query)
         ):
-            question = _question(db, task, "")
-            hits.setdefault(
-                task.fingerprint,
-                Hit(
-                    note=note.id,
-                    start=start,
-                    before=note.text[max(task.start, start - _CONTEXT) : start],
-                    match=note.text[start:end],
-                    after=note.text[end : min(task.end, end + _CONTEXT)],
-                    confirmed=config.schema.fully_reviewed(note, task.start, task.end),
-                    queued=tasks.is_requested(db, question),
-                ),
-            )
-            if len(hits) >= limit:
-                return list(hits.values())
-    return list(hits.values())
+            if task.fingerprint not in hits:
+                wanted = len(hits) >= offset
+                hits[task.fingerprint] = (
+                    _hit(db, config, note, task, (start, end)) if wanted else None
+                )
+            if len(hits) >= offset + limit:
+                return list(filter(None, hits.values()))
+    return list(filter(None, hits.values()))
 
 
-def request(store: Store, places: Iterable[Place], reason: str) -> int:
-    """Put the passages at these places first in the queue, and count those that were added."""
+def _hit(db: Connection, config: Settings, note: Document, task: Task, span: Span) -> Hit:
+    (start, end), line = span, tasks.in_line(db, _question(db, task, ""))
+    return Hit(
+        note=note.id,
+        start=start,
+        before=note.text[max(task.start, start - _CONTEXT) : start],
+        match=note.text[start:end],
+        after=note.text[end : min(task.end, end + _CONTEXT)],
+        confirmed=config.schema.fully_reviewed(note, task.start, task.end),
+        queued=bool(line and line.requested),
+    )
+
+
+def request(store: Store, places: Iterable[Place], reason: str) -> Queued:
+    """Put the passages at these places first in the queue."""
     with store.reading() as db:
         config = settings.load(db)
         questions = [q for place in places for q in _unconfirmed(db, config, place, reason)]
-    added = 0
+    queued = Queued(added=0, tasks=[])
     with store.writing() as db:
         for question in questions:
-            if not tasks.is_requested(db, question):
-                tasks.add(db, question, requested=True)
-                added += 1
-    return added
+            line = tasks.in_line(db, question)
+            queued.tasks.append(line.number if line else tasks.add(db, question))
+            if not (line and line.requested):
+                tasks.update(db, queued.tasks[-1], requested=True, reason=reason)
+                queued.added += 1
+    return queued
 
 
 def _unconfirmed(db: Connection, config: Settings, place: Place, reason: str) -> list[Question]:

@@ -6,20 +6,23 @@ from dataclasses import replace
 from typing import Literal
 
 from chartmark.core import (
+    FALSE,
     ChartmarkError,
     Document,
     Entity,
     EntityKey,
     Relation,
+    Review,
     Schema,
-    merge_spans,
-    widen,
 )
 from chartmark.core.coverage import Coverage
+from chartmark.core.errors import ForbiddenError
 from chartmark.metrics.agreement import shared_reviews
 from chartmark.metrics.matching import counterparts, meaning
 from chartmark.project.workbench.doubling import version_of
-from chartmark.store import Connection, annotations, doubles, history, items, notes, settings
+from chartmark.project.workbench.following import follow
+from chartmark.store import Connection, annotations, doubles, history, items, notes, settings, users
+from chartmark.store.notes import Note
 
 Choice = Literal["first", "second", "neither"]
 Difference = tuple[Sequence[Entity | Relation], Sequence[Entity | Relation]]
@@ -118,14 +121,14 @@ def comparison(db: Connection, number: int) -> Comparison:
     return Comparison(*(version_of(db, task) for task in doubles.versions(db, number)))
 
 
-def compare_if_complete(db: Connection, number: int) -> None:
+def compare_if_complete(db: Connection, number: int, author: str) -> None:
     """Versions that agree need no reviewer."""
     if doubles.state(db, number) == "open" and len(found := doubles.versions(db, number)) == 2:
         both = comparison(db, number)
         if both.differences:
-            doubles.close(db, number, "disputed")
+            doubles.close(db, number, "disputed", author)
         else:
-            authors = " and ".join(str(task.author) for task in found)
+            authors = " and ".join(dict.fromkeys(str(task.author) for task in found))
             _adopt(db, number, both.merged([], settings.load(db).schema), authors, "agreed")
 
 
@@ -153,15 +156,7 @@ def _adopt(
 ) -> None:
     """Make the version the note's own, in place of whatever that has where the version is sure."""
     note = notes.load(db, doubles.versions(db, number)[0].question.note)
-    marked = merge_spans((entity.start, entity.end) for entity in version.entities)
-    spans = (widen((review.start, review.end), marked) for review in version.reviewed)
-    reviews = [
-        replace(r, start=a, end=b) for r, (a, b) in zip(version.reviewed, spans, strict=True)
-    ]
-    own, settled = (
-        {e.key: e for e in version.entities},
-        Coverage(replace(version, reviewed=(*reviews,))),
-    )
+    own, settled = {e.key: e for e in version.entities}, Coverage(version)
     kept = note.document.map_entities(
         lambda e: own.get(e.key, None if settled.entity(e.key) else e)
     )
@@ -172,8 +167,41 @@ def _adopt(
         kept,
         entities=tuple(entities.values()),
         relations=tuple(relations.values()),
-        reviewed=tuple(dict.fromkeys((*kept.reviewed, *reviews))),
+        reviewed=tuple(dict.fromkeys((*kept.reviewed, *version.reviewed))),
     )
     drafts = note.drafts.intersection(items.keys(new)).difference(items.keys(version))
-    annotations.save(db, note, new, settings.load(db).schema, author, f"adopt {state}", drafts)
-    doubles.close(db, number, state)
+    schema = settings.load(db).schema
+    saved = annotations.save(db, note, new, schema, author, f"adopt {state}", drafts)
+    doubles.close(db, number, state, author)
+    follow(db, note, saved, schema, author)
+
+
+def check_not_overruled(db: Connection, old: Note, new: Note, author: str) -> None:
+    """What two people agreed on, or a reviewer settled, is for a reviewer to change."""
+    decided = doubles.decided_in(db, old.number)
+    for number in () if not decided or users.may(db, author, "reviewer") else decided:
+        reviews = shared_reviews(*(version_of(db, task) for task in doubles.versions(db, number)))
+        lost = set(old.document.reviewed).difference(new.document.reviewed)
+        if _says(old, reviews) != _says(new, reviews) or any(
+            r.start < own.end and own.start < r.end for r in lost for own in reviews
+        ):
+            raise ForbiddenError(
+                "Two people annotated this text and it is settled, so only a reviewer may change "
+                "it. Flag it, with a comment."
+            )
+
+
+def _says(note: Note, reviews: tuple[Review, ...]) -> set[object]:
+    """The note's confirmed annotations that these reviews cover."""
+    work = note.confirmed
+    settled = Coverage(replace(work.bare(), reviewed=reviews))
+    return {
+        *(e.key for e in work.entities if settled.entity(e.key)),
+        *(r.key for r in work.relations if settled.relation(*r.key)),
+        *(
+            (e.key, name, value)
+            for e in work.entities
+            for name, value in e.attributes.items()
+            if value != FALSE and settled.attribute(e.key, name)
+        ),
+    }

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -24,7 +24,8 @@ from chartmark.core.schema_file import schema_to_record
 from chartmark.store import items
 from chartmark.store.notes import Note
 from chartmark.store.settings import Settings
-from chartmark.store.tasks import Queue, State, StoredTask
+from chartmark.store.states import Action, TaskState
+from chartmark.store.tasks import Queue, StoredTask
 
 Offset = Annotated[int, Field(ge=0, le=2**31)]
 T = TypeVar("T")
@@ -43,7 +44,9 @@ class Mark(Message):
     """An entity."""
 
     id: str
-    """Unique within one message. The server does not keep it."""
+    """Unique within one message. Send a sheet's id back, and the entity stays the same one through
+    any edit. A new mark may have any other.
+    """
     label: str
     fragments: FailFast[list[tuple[Offset, Offset]]] = Field(min_length=1)
     """Half-open ranges of code points."""
@@ -80,7 +83,7 @@ class Sheet(Markup):
     """Whether it gets no suggestions."""
     labels: dict[str, Any] | None
     """Where only some labels are asked for: those, in the shape of a schema file."""
-    state: State
+    state: TaskState
     reason: str
     """Why this task was chosen."""
     comment: str
@@ -104,8 +107,10 @@ class Edit(Markup):
     revision: int
     """Of the sheet that was edited, or from the last save."""
     schema_revision: int
-    action: Literal["save", "confirm", "skip", "flag"] = "save"
-    """`confirm` accepts the remaining suggestions and marks the task's range as complete."""
+    action: Action = "save"
+    """`confirm` accepts the remaining suggestions and marks the task's range as complete. `reopen`
+    takes that back, and so does `flag`.
+    """
     comment: str | None = Field(None, max_length=10_000)
     seconds: float = Field(0, ge=0, le=86_400)
     """Active time since the last save."""
@@ -122,7 +127,8 @@ def make_sheet(task: StoredTask, note: Note, settings: Settings) -> Sheet:
     relations = {r.key: (r, True) for r in pending.relations}
     relations |= {r.key: (r, False) for r in work.relations}
     offered = {entity.key: entity for entity in pending.entities}
-    ids = {key: f"T{number}" for number, key in enumerate(sorted(entities), 1)}
+    own = note.ids
+    ids = {key: own.get(key, f"S{number}") for number, key in enumerate(sorted(entities), 1)}
     pair = question.pair if question.pair and all(key in ids for key in question.pair) else None
     return Sheet(
         task=task.number,

@@ -12,11 +12,14 @@ from chartmark.project.workbench.transfers import Transfer
 from chartmark.tabular import read_delimited
 
 
-def take_notes(bench: Workbench, upload: Transfer, kind: Kind, reading: ReadOptions) -> Imported:
+def take_notes(
+    bench: Workbench, upload: Transfer, kind: Kind, reading: ReadOptions, *, correct: bool
+) -> Imported:
     return import_notes(
         bench.store.path,
         upload.source,
         kind=kind,
+        correct=correct,
         reading=reading,
         author=bench.author,
         progress=upload.report,

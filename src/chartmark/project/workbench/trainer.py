@@ -13,7 +13,8 @@ from chartmark.metrics import evaluate
 from chartmark.models import Pipeline
 from chartmark.project.workbench import picking, scarce
 from chartmark.project.workbench.archives import pack_model
-from chartmark.project.workbench.knowledge import TermCache, blank_pipeline, stored_pipeline
+from chartmark.project.workbench.current_model import current_model, load_quick
+from chartmark.project.workbench.knowledge import TermCache, blank_pipeline
 from chartmark.project.workbench.lookout import look_out
 from chartmark.project.workbench.validating import Validator
 from chartmark.store import (
@@ -111,6 +112,9 @@ class Trainer:
         self, pipeline: Pipeline, lessons: list[Document], event: int, number: int, config: Settings
     ) -> None:
         if not (lessons and config.schema.entities):
+            with self._store.writing() as db:  # Whatever it learned from was taken back.
+                if history.last_lesson(db) == event:
+                    models.forget(db, "trained")
             return
         started = time.perf_counter()
         learner = Learner(lessons, pipeline)
@@ -166,12 +170,14 @@ class Trainer:
             return
         self._compared_words = words
         with self._store.reading() as db:
-            latest = models.latest(db, "given")
-            given = latest and stored_pipeline(db, latest.number, self._store.path)
+            model = current_model(db, final=False)
+            if model is None or model.kind != "given":
+                return
+            given = load_quick(db, model, self._store.path, self._terms)
         ours = blank_pipeline(config)
         ours.use_terms(pipeline.terms)
         ours.fit(Corpus([d for n, d in enumerate(lessons) if n % 4], config.language))
-        if not given or _score(ours, held) >= _score(given, held):
+        if _score(ours, held) >= _score(given, held):
             with self._store.writing() as db:
                 settings.change(db, use_given_model=False)
 

@@ -19,15 +19,6 @@ _UNSAFE = re.compile(r"[\\\x00-\x1f]|^\.{0,2}$")
 _UNSAFE_ON_WINDOWS = re.compile(
     r'[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|(?:com|lpt)\d) *(?:\.|$)', re.IGNORECASE
 )
-_OPTIONS = {
-    r"Name its format with --from.*": "Check the kind of file and its text encoding.",
-    r"Name its encoding with --encoding.*": "Choose another text encoding and try again.",
-    r"Give --(\w+)-column one of": r"Choose the \1 column from",
-    r"Give --date-order .*": "Choose the date order and try again.",
-    r"with --line-column": "as the line number",
-    r"with --patient-column": "as the patient",
-    r"--synonym-separator ,": "choosing commas between synonyms",
-}
 
 
 class Transfer:
@@ -90,13 +81,15 @@ class Transfer:
 
     @contextmanager
     def in_users_words(self) -> Iterator[None]:
-        """Make errors name files as the user knows them, and no command-line option."""
+        """Make errors name files as the user knows them."""
         try:
             yield
         except ChartmarkError as error:
             # A model is unpacked in a scratch folder of its own, so any of them may be named.
             inside = re.escape(f"{self.folder.parent}{os.sep}.") + r"[^/\\]+?(?:[/\\]|: )"
-            raise ChartmarkError(without_options(re.sub(inside, "", str(error)))) from None
+            if (message := re.sub(inside, "", str(error))) == str(error):
+                raise
+            raise ChartmarkError(message) from None
 
     def close(self) -> None:
         self._stack.close()
@@ -108,12 +101,6 @@ def _parts(name: str) -> list[str]:
     if len(parts) > 50 or any(pattern.search(part) for pattern in patterns for part in parts):
         raise ChartmarkError(f"{name!r} cannot be the name of a file. Rename it, or send a zip.")
     return parts
-
-
-def without_options(message: str) -> str:
-    for pattern, words in _OPTIONS.items():
-        message = re.sub(pattern, words, message)
-    return message
 
 
 class Transfers:

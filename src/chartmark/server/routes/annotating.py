@@ -6,16 +6,18 @@ from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from chartmark.project.workbench import searching
-from chartmark.project.workbench.searching import Hit, Place
+from chartmark.project.workbench.searching import Hit, Place, Queued
 from chartmark.project.workbench.sheets import Edit, FailFast, Link, Mark, Message, Sheet
 from chartmark.server.permissions import require
 from chartmark.server.routes import Bench, Person
 from chartmark.store import notes, tasks
+from chartmark.store.states import FINISHED
 from chartmark.store.tasks import Queue
 
 router = APIRouter(tags=["annotating"])
 
 TaskNumber = Annotated[int, Path(ge=1, lt=2**63)]
+Offset = Annotated[int, Query(ge=0, lt=2**31)]
 Limit = Annotated[int, Query(ge=1, le=200)]
 
 
@@ -44,10 +46,6 @@ class Wanted(Message):
     """The search that found them, to say why they are asked."""
 
 
-class Queued(Message):
-    added: int
-
-
 @router.post("/tasks/next")
 def next_task(bench: Bench, user: Person, queue: Line) -> Sheet | None:
     """Your open task in this queue, or else its next one. Null when nothing is left."""
@@ -67,7 +65,15 @@ def recent_tasks(bench: Bench, limit: Limit = 50) -> list[dict[str, Any]]:
     `comment`, `note`.
     """
     with bench.store.reading() as db:
-        return tasks.finished(db, bench.author, ["confirmed", "skipped", "flagged"], limit)
+        return tasks.finished(db, bench.author, [*FINISHED, "skipped", "flagged"], limit)
+
+
+@router.get("/tasks/set-aside")
+def set_aside_tasks(bench: Bench) -> list[dict[str, Any]]:
+    """Everybody's latest 200 flagged and skipped tasks: the same, with their `opening` words."""
+    with bench.store.reading() as db:
+        found = tasks.finished(db, None, ["flagged", "skipped"], 200)
+        return [row | {"opening": tasks.opening_words(db, row["task"], 200)} for row in found]
 
 
 @router.get("/tasks/{task}")
@@ -78,7 +84,7 @@ def get_task(bench: Bench, task: TaskNumber) -> Sheet:
 
 @router.put("/tasks/{task}")
 def save_task(bench: Bench, task: TaskNumber, edit: Edit) -> Saved:
-    """Save, confirm, skip or flag. The reply comes once the edit is on the disk.
+    """Save, confirm, skip, flag or reopen. The reply comes once the edit is on the disk.
 
     A stale edit gets status 409 with the current sheet. Sending the same edit twice is safe.
     """
@@ -101,7 +107,7 @@ def suggest_attributes(bench: Bench, task: TaskNumber, focus: Focus) -> dict[str
 def list_notes(
     bench: Bench,
     id: Annotated[str, Query(max_length=200)] = "",
-    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    offset: Offset = 0,
     limit: Limit = 50,
 ) -> list[dict[str, Any]]:
     """Training notes by part of their id, or by patient: `id`, `patient`, `words`,
@@ -112,14 +118,16 @@ def list_notes(
 
 
 @router.get("/search")
-def search(bench: Bench, q: Annotated[str, Query(max_length=200)], limit: Limit = 30) -> list[Hit]:
+def search(
+    bench: Bench, q: Annotated[str, Query(max_length=200)], limit: Limit = 30, offset: Offset = 0
+) -> list[Hit]:
     """Passages of training notes that hold these words in a row."""
     with bench.store.reading() as db:
-        return searching.find(db, q, limit)
+        return searching.find(db, q, limit, offset)
 
 
 @router.post("/search/queue")
 def queue_passages(bench: Bench, wanted: Wanted) -> Queued:
     """Put passages at the front of the passage queue."""
     reason = f"You searched for “{wanted.query}”." if wanted.query else "You asked for this."
-    return Queued(added=searching.request(bench.store, wanted.places, reason))
+    return searching.request(bench.store, wanted.places, reason)

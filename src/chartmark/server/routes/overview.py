@@ -8,6 +8,7 @@ from starlette.background import BackgroundTask
 from chartmark.formats import FORMATS
 from chartmark.project.status import Status, read_status
 from chartmark.project.workbench.downloads import corpus_file, model_file
+from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.sheets import Message
 from chartmark.server.routes import Bench, Files
 from chartmark.store import notes, rounds
@@ -24,6 +25,8 @@ class Training(Message):
     """Why training last stopped, if it has since the server started."""
     model: int | None
     """The number of the model that makes suggestions now."""
+    erasures: int
+    """Rises when notes are taken out of the project, so that a page can stop showing them."""
 
 
 class Rounds(Message):
@@ -73,8 +76,10 @@ def get_rounds(bench: Bench) -> Rounds:
 @router.get("/training")
 async def get_training(bench: Bench) -> Training:
     """What the background training is doing."""
-    process = bench.training
-    return Training(state=process.state, failure=process.failure, model=bench.adviser.model)
+    process, adviser = bench.training, bench.adviser
+    return Training(
+        state=process.state, failure=process.failure, model=adviser.model, erasures=adviser.erasures
+    )
 
 
 @router.get("/formats")
@@ -89,7 +94,7 @@ def export_corpus(bench: Bench, files: Files, wanted: CorpusFormat) -> Download:
     with files.making() as transfer:
         path, written = corpus_file(bench.store.path, wanted.format, transfer.folder)
         transfer.files.append(path)
-    loss = dict(written.loss.counts.most_common())
+    loss = loss_on_page(written.loss.counts)
     return Download(id=transfer.id, name=path.name, notes=written.documents, loss=loss)
 
 

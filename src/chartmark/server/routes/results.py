@@ -7,10 +7,9 @@ from fastapi.responses import FileResponse
 
 from chartmark.project.workbench import browsing, searching
 from chartmark.project.workbench.results import ARCHIVE, ROWS, Results, Run
-from chartmark.project.workbench.searching import Place
+from chartmark.project.workbench.searching import Place, Queued
 from chartmark.project.workbench.sheets import Message
 from chartmark.server.routes import Bench, Files
-from chartmark.server.routes.annotating import Queued
 
 router = APIRouter(prefix="/results", tags=["results"])
 
@@ -41,9 +40,9 @@ def start_run(results: Latest, files: Files, order: Order) -> Run:
 
 
 @router.get("")
-async def get_run(results: Latest) -> Run:
-    """How the latest run stands."""
-    return results.run
+def get_run(results: Latest) -> Run:
+    """How the latest run stands, and whether its tables are out of date."""
+    return results.standing()
 
 
 @router.delete("")
@@ -72,5 +71,5 @@ def download_tables(bench: Bench, results: Latest) -> FileResponse:
 
 @router.post("/wrong")
 def send_back(bench: Bench, place: Place) -> Queued:
-    """Put the passage of a wrong row at the front of the queue, unless it is confirmed or there."""
-    return Queued(added=searching.request(bench.store, [place], "You marked its row as wrong."))
+    """Put the passage of a wrong row at the front of the queue, unless it is confirmed."""
+    return searching.request(bench.store, [place], "You marked its row as wrong.")

@@ -5,9 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from chartmark.project.assessing import HELD_OUT, Assessment, read_assessment
+from chartmark.project.assessing import Assessment, read_assessment
 from chartmark.project.concept_lists import read_concepts
 from chartmark.project.sampling import Sample, read_sample, sample
+from chartmark.project.waiting import Waiting, waiting_notes
+from chartmark.project.workbench.current_model import HELD_OUT
 from chartmark.project.workbench.error_lists import ErrorPage, ErrorQuery, error_page
 from chartmark.project.workbench.jobs import JobRun
 from chartmark.project.workbench.sheets import Message
@@ -32,6 +34,8 @@ class Scored(Message):
     assessment: Assessment | None
     splits: dict[str, dict[str, int]]
     """For each split: `notes`, `patients`, `words`, `confirmed_words`, `complete`, `withheld`."""
+    waiting: list[Waiting]
+    """Held-out notes that are annotated, and count once a second person has been over them."""
     scorings: int
     looks: int
     """How often the test notes were scored, and pages of their errors opened."""
@@ -60,6 +64,7 @@ def get_scores(bench: Bench, jobs: Jobs) -> Scored:
             run=run,
             assessment=read_assessment(db),
             splits=tallies.of_splits(db, HELD_OUT),
+            waiting=list(waiting_notes(db).values()),
             scorings=len(history.occurrences(db, history.SCORED)),
             looks=len(history.occurrences(db, history.LOOKED)),
         )

@@ -20,10 +20,11 @@ from chartmark.project.configuring import (
     view_project,
 )
 from chartmark.project.importing import Kind
+from chartmark.project.undoing import LastImport, last_import, undo_import
 from chartmark.project.workbench import taking_in
 from chartmark.project.workbench.knowledge import remove_given_model, set_terms
+from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.sheets import Message
-from chartmark.project.workbench.transfers import without_options
 from chartmark.server.routes import Bench, Files
 
 router = APIRouter(tags=["set-up"])
@@ -36,6 +37,8 @@ class Uploaded(Message):
 
 class NotesUpload(Uploaded):
     kind: Kind = "annotations"
+    correct: bool = False
+    """Take this upload's patients and dates for known notes. Otherwise those get status 409."""
     encoding: str = "utf-8"
     text_column: str | None = None
     """Without a name, each column of a table is an obvious one. "none" goes without it."""
@@ -50,6 +53,7 @@ class ImportResult(Message):
     added: int
     present: int
     """Notes that the project had already."""
+    corrected: int
     annotated: int
     suggested: int
     splits: dict[str, int]
@@ -108,11 +112,26 @@ def get_usage(bench: Bench) -> Usage:
 @router.post("/import")
 def import_upload(bench: Bench, files: Files, wanted: NotesUpload) -> ImportResult:
     """Add an upload's notes. `GET /api/uploads/{id}` gives the progress meanwhile."""
-    reading = ReadOptions(**wanted.model_dump(exclude={"upload", "kind"}))
+    reading = ReadOptions(**wanted.model_dump(exclude={"upload", "kind", "correct"}))
     with files.using(wanted.upload) as upload:
-        result = taking_in.take_notes(bench, upload, wanted.kind, reading)
+        result = taking_in.take_notes(bench, upload, wanted.kind, reading, correct=wanted.correct)
     fields = {name: getattr(result, name) for name in ImportResult.model_fields}
-    return ImportResult.model_validate(fields | {"loss": dict(result.loss.counts.most_common())})
+    return ImportResult.model_validate(fields | {"loss": loss_on_page(result.loss.counts)})
+
+
+@router.get("/import")
+def get_last_import(bench: Bench) -> LastImport | None:
+    """The latest import that has not been undone."""
+    with bench.store.reading() as db:
+        return last_import(db)
+
+
+@router.delete("/import")
+def undo_last_import(bench: Bench, number: int | None = None) -> LastImport:
+    """Take out what the latest import brought, unless somebody has worked on it."""
+    undone = undo_import(bench.store.path, number=number, author=bench.author)
+    bench.after_erasure()
+    return undone
 
 
 @router.get("/uploads/{id}/preview")
@@ -133,8 +152,7 @@ def put_terms(bench: Bench, files: Files, wanted: TermsUpload) -> TermsResult:
     options, loss = TermOptions(**wanted.model_dump(exclude={"upload", "label"})), LossReport()
     with files.using(wanted.upload) as upload:
         count = taking_in.take_terms(bench, upload, wanted.label, options, loss)
-    reasons = {without_options(reason): n for reason, n in loss.counts.most_common()}
-    return TermsResult(terms=count, loss=reasons)
+    return TermsResult(terms=count, loss=loss_on_page(loss.counts))
 
 
 @router.delete("/terms")

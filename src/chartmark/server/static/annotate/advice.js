@@ -11,9 +11,11 @@ export class Advice {
   #shownAt = new WeakMap();
   /** The ids, with their labels, of entities that have had their attributes suggested. */
   #assessed;
-  paused = false;
+  #paused;
 
-  constructor(editor) {
+  /** While `paused` says so, nothing is suggested. */
+  constructor(editor, paused) {
+    this.#paused = paused;
     this.#editor = editor;
     this.#assessed = new Set(editor.markup.entities.map(({ id, label }) => `${id} ${label}`));
     if (!editor.sheet.blind) {
@@ -41,7 +43,7 @@ export class Advice {
     const asked = editor.markup;
     const gap = (other) => Math.abs(extent(other)[0] - extent(entity)[0]);
     const entities = asked.entities.toSorted((a, b) => gap(a) - gap(b)).slice(0, NEAREST);
-    if (this.paused) return;
+    if (this.#paused()) return;
     const body = {
       entities: editor.wire.write({ entities, relations: [] }).entities,
       focus: entity.id,
@@ -60,7 +62,7 @@ export class Advice {
     const path = `/tasks/${editor.sheet.task}/attributes`;
     const found = await api("POST", path, body).catch(() => ({}));
     const fresh = Object.entries(found).filter(([name]) => !Object.hasOwn(attributes, name));
-    if (this.paused || !fresh.length) return;
+    if (this.#paused() || !fresh.length) return;
     const proposed = Object.fromEntries(fresh);
     this.#shownAt.set(proposed, Infinity);
     editor.amend((markup) => {
@@ -75,7 +77,7 @@ export class Advice {
     const editor = this.#editor;
     // Suggestions are a convenience, and saving reports a server that is down.
     const found = await api("POST", `/tasks/${editor.sheet.task}/links`, body).catch(() => []);
-    if (this.paused) return;
+    if (this.#paused()) return;
     const links = found.map(makeLink);
     const unchanged = (markup, id) =>
       find(markup, id) && entityKey(find(markup, id)) === entityKey(find(asked, id));

@@ -1,8 +1,7 @@
 // Every command, with its keys. The keyboard, the buttons and the key reference all read this list.
 //
 // `when` and `run` are given the screen: `{editor, view, tasks}`. Of the commands that share a key,
-// the first that applies is run. `repeats` lets a held key run it again; `ends` marks
-// those that go on to the next task.
+// the first that applies is run. `repeats` lets a held key or a double click run it again.
 
 import { askComment } from "./dialogs.js";
 import * as edits from "./edits.js";
@@ -17,7 +16,7 @@ const DIGITS = "1234567890";
 export const digitFor = (place) => DIGITS[place];
 export const placeOf = (digit) => (digit ? DIGITS.indexOf(digit) : -1);
 
-export const asksPair = (editor) => editor.pair && !editor.mode && !editor.span && !editor.entity;
+export const asksPair = (editor) => editor.pair && !editor.mode;
 export const pairChoices = (editor) => editor.rules.linkChoices(...editor.pair);
 
 export function answer({ editor, tasks }, choice) {
@@ -81,8 +80,11 @@ function attributeTitle({ editor }) {
   return choices.length === 1 ? choices[0].name : "Attributes";
 }
 
+const isFinished = ({ editor }) =>
+  ["confirmed", "awaiting"].includes(editor.sheet.state) && editor.sheet.queue !== "mistake";
+
 async function flag({ editor, tasks }) {
-  const comment = await askComment(editor.sheet.comment);
+  const comment = await askComment(editor.sheet.comment, isFinished({ editor }));
   if (comment === undefined) return;
   editor.sheet.comment = comment;
   tasks.finish("flag", comment);
@@ -130,32 +132,34 @@ export const COMMANDS = {
   confirm: {
     title: "Confirm",
     keys: ["Enter", "Shift+Enter"],
-    ends: true,
     when: free,
     run: ({ tasks }) => tasks.finish("confirm"),
   },
   skip: {
     title: "Skip",
     keys: ["s"],
-    ends: true,
     when: free,
     run: ({ tasks }) => tasks.finish("skip"),
   },
   flag: { title: "Flag", keys: ["f"], when: free, run: flag },
+  reopen: {
+    title: "Unconfirm",
+    keys: ["u"],
+    when: (screen) => free(screen) && isFinished(screen),
+    run: ({ tasks }) => tasks.finish("reopen"),
+  },
   back: { title: "Back", keys: ["b"], always: true, run: ({ tasks }) => tasks.back() },
   queue: { keys: ["q"], always: true, run: ({ tasks }) => tasks.nextQueue() },
 
   no: {
     title: "No link",
     keys: ["n"],
-    ends: true,
     when: ({ editor }) => asksPair(editor),
     run: (screen) => answer(screen, null),
   },
   flipPair: {
     title: "The other way",
     keys: ["x"],
-    ends: true,
     when: ({ editor }) => flippedPair(editor),
     run: (screen) => answer(screen, flippedPair(screen.editor)),
   },

@@ -35,7 +35,12 @@ export function combine(base, mine, theirs, rules) {
   const kept = [...result.values()].filter(({ pair }) => !pair).map(({ item }) => item);
   // A link needs its ends, even if the other version removed one.
   const needed = [...links.flatMap(({ pair }) => pair), ...kept];
-  const entities = new Map(needed.map((entity) => [entityKey(entity), { ...entity, id: newId() }]));
+  const entities = new Map(needed.map((entity) => [entityKey(entity), entity]));
+  const ids = new Set();
+  for (const [key, entity] of entities) {
+    if (ids.has(entity.id)) entities.set(key, { ...entity, id: newId() });
+    ids.add(entity.id);
+  }
   const relations = links.map(({ item, pair }) => {
     const [head, tail] = pair.map((end) => entities.get(entityKey(end)).id);
     return makeLink({ ...item, head, tail });

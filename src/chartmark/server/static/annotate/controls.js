@@ -32,7 +32,9 @@ function commandButton(screen, name, attributes = {}) {
 export function labelButton(screen, { name, key, colour, description }) {
   const run = ({ editor }) => applyLabel(editor, name);
   const attributes = { class: "label", title: description || name, style: { "--colour": colour } };
-  return button(screen, { run }, attributes, key && h("kbd", {}, key), h("span", {}, name));
+  // In Pairs, the digits give answers.
+  const keyed = key && !(screen.editor.pair && /\d/.test(key));
+  return button(screen, { run }, attributes, keyed ? h("kbd", {}, key) : null, h("span", {}, name));
 }
 
 /** Replace the children only if they would look different, so that hover and focus stay. */
@@ -80,7 +82,7 @@ function hints(screen) {
   }
   if (editor.span) {
     return [
-      prompt("Press a label’s key"),
+      !editor.pair && prompt("Press a label’s key"),
       offered(screen, "label"),
       tip("Shift+←→", "Extend"),
       offered(screen, "characters remove"),
@@ -99,6 +101,7 @@ export function drawControls(screen) {
   const onward = applies(COMMANDS.readOn, screen) ? "readOn" : "confirm";
   refill(byId("hints"), hints(screen));
   refill(byId("actions"), [
+    offered(screen, "reopen"),
     ["back", "flag", "skip"].map(named),
     commandButton(screen, onward, { class: "primary" }),
   ]);

@@ -33,7 +33,7 @@ export function ask(attributes, build, { dismissable = true } = {}) {
 }
 
 /** Resolves to the comment, or to undefined if the person changed their mind. */
-export function askComment(comment) {
+export function askComment(comment, confirmed) {
   return ask({ class: "flagging", "aria-label": "Flag" }, (close) => {
     const input = h("input", {
       value: comment,
@@ -49,6 +49,7 @@ export function askComment(comment) {
       "form",
       { onsubmit },
       h("h2", {}, "Flag this for later"),
+      confirmed && h("p", {}, "This takes back its confirmation. Your marks stay, as drafts."),
       h("label", {}, "What is the difficulty?", input),
       h(
         "p",

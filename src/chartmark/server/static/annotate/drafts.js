@@ -65,6 +65,16 @@ export class Draft {
     );
   }
 
+  /** That of a flag which is still to be sent. It may quote the note, so it goes with the tab. */
+  get comment() {
+    return attempt(() => sessionStorage.getItem(`${this.#key} comment`)) ?? undefined;
+  }
+
+  set comment(text) {
+    const key = `${this.#key} comment`;
+    attempt(() => (text ? sessionStorage.setItem(key, text) : sessionStorage.removeItem(key)));
+  }
+
   /** The places of removed links, so that a reload does not have them suggested again. */
   get rejected() {
     return attempt(() => JSON.parse(sessionStorage.getItem(this.#key + this.#checksum))) ?? [];

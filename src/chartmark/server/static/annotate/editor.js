@@ -1,6 +1,6 @@
 // One task being edited: its markup with undo and redo, and what is selected.
 
-import { entityKey, extent, find } from "./markup.js";
+import { extent, find } from "./markup.js";
 import { contains, overlap, size } from "./spans.js";
 import { Wire } from "./wire.js";
 import { Words } from "./words.js";
@@ -8,7 +8,7 @@ import { Words } from "./words.js";
 /** Fires `edit` when the markup changes, `move` when only the selection does, and `reshape`
  * with an entity that is new or has another label or other edges. */
 export class Editor extends EventTarget {
-  /** Null, `{span, backward}` for words, or `{id}` for an entity or a link. */
+  /** Null, `{span, backward}` for words, or `{id, clicked}` for an entity or a link. */
   focus = null;
   /** Null, `{linking}` while a link's ends are chosen, or `{partOf}` while a part is. */
   mode = null;
@@ -24,7 +24,7 @@ export class Editor extends EventTarget {
     this.words = new Words(sheet.text);
     this.range = this.wire.readSpan([sheet.start, sheet.end]);
     this.markup = this.wire.read(sheet);
-    this.#asked = sheet.pair?.map((id) => entityKey(find(this.markup, id)));
+    this.#asked = sheet.pair;
   }
 
   get span() {
@@ -54,9 +54,9 @@ export class Editor extends EventTarget {
     return entity ? extent(entity) : this.span;
   }
 
-  /** The two entities that a pair task asks about, while both are as they were. */
+  /** The two entities that a pair task asks about, while both are there. */
   get pair() {
-    const pair = this.#asked?.map((key) => this.markup.entities.find((e) => entityKey(e) === key));
+    const pair = this.#asked?.map((id) => find(this.markup, id));
     return pair?.every(Boolean) ? pair : undefined;
   }
 

@@ -44,6 +44,11 @@ export function nothingToDo(project, rules, queue) {
   return card(...NOTHING_LEFT[queue], onward);
 }
 
+export function gone() {
+  const why = "It was erased, or its import was undone or corrected.";
+  return card("This note is no longer here", why, link("/annotate", "Go to the queue"));
+}
+
 export function failure(error, retry) {
   const action =
     error.status >= 400 && error.status < 500 && error.status !== 401

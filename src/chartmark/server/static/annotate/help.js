@@ -89,6 +89,7 @@ const REFERENCE = {
     ["confirm", "Confirm what is shown, and go on"],
     ["skip", "Skip"],
     ["flag", "Flag, with a comment"],
+    ["reopen", "Take a confirmation back"],
     ["back", "Back to the one before"],
     ["undo redo", "Undo, redo"],
     ["queue", "Next queue"],

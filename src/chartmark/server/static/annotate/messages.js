@@ -27,5 +27,7 @@ export function explain({ status, message }) {
 export function showSaving(state, trouble = "") {
   byId("saved").dataset.state = state;
   show("saved", { saved: "Saved", saving: "Saving…", unsaved: "Not saved" }[state]);
-  show("trouble", trouble);
+  showTrouble(trouble);
 }
+
+export const showTrouble = (text) => show("trouble", text);

@@ -91,13 +91,15 @@ function selecting({ editor }, start, { shiftKey }) {
 function click({ editor }, { item, character, onWord, onTag }, event) {
   const { mode, entity, span } = editor;
   const word = onWord && snapped(editor, character, event);
+  // A second click on one of an entity's words goes through to it, to mark something inside.
+  const through = word && !onTag && item === entity && editor.focus?.clicked;
   if (mode?.linking && item?.fragments) chooseEnd(editor, item.id);
   else if (mode?.partOf && word) edits.togglePart(editor, find(editor.markup, mode.partOf), word);
   else if (event.shiftKey && entity && item?.fragments && item !== entity)
     edits.link(editor, entity, item);
   else if (event.shiftKey && span && word) editor.select({ span: hull(span, word) });
-  // A second click on an entity's words goes through to the word, to mark something inside it.
-  else if (item && (onTag || item !== entity || !word)) editor.select({ id: item.id });
+  else if (item && !(through && `${word}` !== `${item.fragments}`))
+    editor.select({ id: item.id, clicked: true });
   else editor.select(word ? { span: word } : null);
 }
 

@@ -1,7 +1,7 @@
 // What surrounds the note: why it is asked, the labels, the list of links, and a pair's answers.
 
 import { byId, draw, h } from "../shared/dom.js";
-import { answer, asksPair, COMMANDS, digitFor, pairChoices } from "./commands.js";
+import { answer, COMMANDS, digitFor, pairChoices } from "./commands.js";
 import { button, labelButton, refill } from "./controls.js";
 import { pairLinks, remove } from "./edits.js";
 import { keyCaption } from "./keyboard.js";
@@ -14,6 +14,8 @@ const STATES = {
   confirmed: "Confirmed earlier; changes are saved",
   skipped: "Skipped earlier",
   flagged: "Flagged",
+  awaiting: "Confirmed by you; waits for a second person",
+  closed: "Finished in another task",
 };
 
 export function drawAbout({ editor: { sheet } }) {
@@ -33,15 +35,13 @@ function wayOut({ unit, note, split }) {
   return !["test", "validation"].includes(split) && h("a", { href: "/search" }, "Pick another note");
 }
 
-let labelled;
-
 function drawLabels(screen) {
-  const { rules } = screen.editor;
-  if (labelled !== rules)
-    byId("labels").replaceChildren(...rules.entities.map((label) => labelButton(screen, label)));
-  labelled = rules;
-  // The digits give answers then, not labels.
-  byId("labels").parentElement.hidden = Boolean(asksPair(screen.editor));
+  const { rules, pair, span, entity } = screen.editor;
+  refill(
+    byId("labels"),
+    rules.entities.map((label) => labelButton(screen, label)),
+  );
+  byId("labels").parentElement.hidden = Boolean(pair && !span && !entity);
 }
 
 function linkRow(screen, link) {
@@ -111,7 +111,7 @@ function drawQuestion(screen) {
     const current = shown.some((link) => rules.same(link, choice));
     return option(
       digitFor(place),
-      { run, ends: true },
+      { run },
       current,
       choice.label,
       h("small", {}, endsOf(editor, choice)),
@@ -120,7 +120,7 @@ function drawQuestion(screen) {
   refill(byId("question"), [
     h("h2", {}, `Does ${quoted(editor, pair[0])} go with ${quoted(editor, pair[1])}?`),
     answers,
-    option(keyCaption("n", rules), { run: COMMANDS.no.run, ends: true }, !shown.length, "No link"),
+    option(keyCaption("n", rules), { run: COMMANDS.no.run }, !shown.length, "No link"),
   ]);
 }
 

@@ -12,15 +12,22 @@ import { brief, describe } from "./wording.js";
 
 const PAINT_MS = 200;
 const RETRY_MS = 1500;
-const REFUSALS = [400, 403, 404, 413, 422];
+const WARN_MS = 4000;
+const GIVE_UP_MS = 30_000;
+const REFUSALS = [400, 403, 413, 422];
+const ENDINGS = { confirm: "confirmation", skip: "skip", flag: "flag", reopen: "change" };
 
-export class Saver {
+/** Fires `ended` with the action once a confirmation, skip or flag is stored, and `gone` if the
+ * project no longer has the task. */
+export class Saver extends EventTarget {
   #editor;
   #draft;
   #revision;
   /** The markup that the server is known to have, and any sent since that it may have. */
   #base;
   #unanswered = [];
+  /** A confirmation, skip or flag that the server does not have yet: `{action, comment}`. */
+  #ending = null;
   #turn = Promise.resolve();
   #timer;
   #seconds = 0;
@@ -29,6 +36,7 @@ export class Saver {
   #listening = new AbortController();
 
   constructor(editor, project) {
+    super();
     this.#editor = editor;
     this.#draft = new Draft(project, editor.sheet);
     this.#revision = editor.sheet.revision;
@@ -49,46 +57,69 @@ export class Saver {
   }
 
   get unsaved() {
-    return !this.#closed && (this.#editor.markup !== this.#base || this.#unanswered.length > 0);
+    const edited = this.#editor.markup !== this.#base || this.#unanswered.length > 0;
+    return !this.#closed && (edited || this.isEnding);
   }
 
-  /** Bring back an edit that was not saved when the page was last closed. */
+  get isEnding() {
+    return this.#ending !== null;
+  }
+
+  /** Bring back what was not saved when the page was last closed. */
   async restore() {
     const draft = this.#draft.read();
     if (!draft) return;
     const editor = this.#editor;
     const stored = this.#base;
-    if (alike(draft.markup, stored, editor.rules)) return this.#draft.clear();
-    const ours = [draft.base, ...draft.unanswered].some((known) =>
-      alike(known, stored, editor.rules),
-    );
-    if (ours) say("An edit that had not been saved is back.");
+    const { ending } = draft;
+    // The server has had it, and only the reply was lost.
+    if (ending && ending.from !== editor.sheet.state) return this.#draft.clear();
+    const same = alike(draft.markup, stored, editor.rules);
+    if (same && !ending) return this.#draft.clear();
+    const ours =
+      same || [draft.base, ...draft.unanswered].some((known) => alike(known, stored, editor.rules));
+    if (ours && !ending) say("An edit that had not been saved is back.");
     const markup = ours ? draft.markup : await this.#choose(draft.base, draft.markup, stored);
     editor.apply(this.#fitted(markup), null);
+    if (!ending) return;
+    this.#ending = { action: ending.action, comment: this.#draft.comment };
+    if (ours && ending.labels === editor.rules.revision) await this.#briefly(this.leave());
+    else this.#dropEnding("The note or the labels have changed since.");
   }
 
   /** Save, and tell whether the task can now be left. */
   leave() {
-    return this.#inTurn(async () => !this.unsaved || ((await this.#send({})) && !this.unsaved));
+    return this.#inTurn(async () => !this.unsaved || ((await this.#send()) && !this.unsaved));
   }
 
-  /** Confirm, skip or flag. Tells whether that was done. */
+  /** Confirm, skip, flag or reopen: now, or else as soon as the server answers. */
   finish(action, comment) {
-    const seen = this.#editor.markup;
-    return this.#inTurn(async () => {
-      // An earlier save met a conflict or a refusal, so this is no longer what the person saw.
-      if (this.#editor.markup !== seen) return false;
-      showSaving("saving", this.#trouble);
-      const done = await this.#send({ action, comment });
-      if (done) this.close();
-      return done;
-    });
+    this.#ending = { action, comment };
+    this.#report();
+    return this.#briefly(this.leave());
   }
 
   close() {
     this.#closed = true;
+    this.#ending = null;
     this.#listening.abort();
     clearTimeout(this.#timer);
+  }
+
+  /** The same, for a task that the project no longer has. */
+  discard() {
+    this.close();
+    this.#trouble = "";
+    this.#draft.clear();
+    this.#report();
+  }
+
+  #briefly = (job) => Promise.race([job, new Promise((done) => setTimeout(done, WARN_MS))]);
+
+  /** For when the page no longer shows what the person saw. */
+  #dropEnding(why) {
+    if (this.#ending) say(`${why} Your ${ENDINGS[this.#ending.action]} was not stored: look again.`);
+    this.#ending = null;
   }
 
   #inTurn(job) {
@@ -105,63 +136,80 @@ export class Saver {
   }
 
   #keep() {
-    const { markup } = this.#editor;
+    const { markup, sheet, rules } = this.#editor;
     const unanswered = this.#unanswered.filter((sent) => sent !== markup);
-    this.#draft.rejected = markup.rejected;
-    if (this.unsaved) this.#draft.write({ markup, base: this.#base, unanswered });
+    const { action, comment } = this.#ending ?? {};
+    const ending = action && { action, from: sheet.state, labels: rules.revision };
+    Object.assign(this.#draft, { rejected: markup.rejected, comment });
+    if (this.unsaved) this.#draft.write({ markup, base: this.#base, unanswered, ending });
     else this.#draft.clear();
   }
 
   #report() {
-    showSaving(this.#trouble ? "unsaved" : this.unsaved ? "saving" : "saved", this.#trouble);
+    const what = this.#ending ? ENDINGS[this.#ending.action] : "work";
+    const kept = `${this.#trouble} Your ${what} is kept here, and will be sent as soon as it can be.`;
+    showSaving(this.#trouble ? "unsaved" : this.unsaved ? "saving" : "saved", this.#trouble && kept);
   }
 
-  async #send(ending) {
-    const editor = this.#editor;
-    const { markup } = editor;
-    this.#seconds = Math.min(this.#seconds + takeSeconds(), 86_400);
+  async #send() {
+    const [{ markup }, ending] = [this.#editor, this.#ending];
     this.#unanswered = [...new Set([...this.#unanswered, markup])].slice(-5);
     try {
-      const { revision } = await api("PUT", `/tasks/${editor.sheet.task}`, {
-        ...editor.wire.write(markup),
-        ...ending,
-        revision: this.#revision,
-        schema_revision: editor.rules.revision,
-        seconds: this.#seconds,
-      });
-      this.#seconds = 0;
-      this.#agree(markup, revision);
+      this.#agree(markup, await this.#put(markup, ending));
+      if (ending) {
+        this.close();
+        this.dispatchEvent(new CustomEvent("ended", { detail: ending.action }));
+      }
       return true;
     } catch (error) {
-      return await this.#recover(error, markup, ending);
+      return await this.#recover(error, markup);
     } finally {
       if (this.#trouble || !this.unsaved) this.#keep();
       this.#report();
     }
   }
 
+  /** Resolves to the new revision. A server that is frozen never refuses, so it is timed. */
+  async #put(markup, ending) {
+    const { sheet, rules, wire } = this.#editor;
+    this.#seconds = Math.min(this.#seconds + takeSeconds(), 86_400);
+    const versions = { revision: this.#revision, schema_revision: rules.revision };
+    const body = { ...wire.write(markup), ...ending, ...versions, seconds: this.#seconds };
+    const warning = setTimeout(() => {
+      this.#trouble ||= "chartmark is not answering.";
+      this.#keep();
+      this.#report();
+    }, WARN_MS);
+    const signal = AbortSignal.timeout(GIVE_UP_MS);
+    const sent = api("PUT", `/tasks/${sheet.task}`, body, { signal });
+    const { revision } = await sent.finally(() => clearTimeout(warning));
+    this.#seconds = 0;
+    return revision;
+  }
+
   #agree(markup, revision) {
     [this.#base, this.#revision, this.#unanswered, this.#trouble] = [markup, revision, [], ""];
   }
 
-  async #recover(error, sent, ending) {
+  async #recover(error, sent) {
     if (error.current) {
       this.#keep();
       this.#unanswered = this.#unanswered.filter((markup) => markup !== sent);
       try {
-        return (await this.#reconcile(error.current)) && (await this.#send(ending));
+        return (await this.#reconcile(error.current)) && (await this.#send());
       } catch (another) {
         error = another;
       }
     }
-    if (REFUSALS.includes(error.status)) {
+    if (error.status === 404) this.dispatchEvent(new Event("gone"));
+    else if (REFUSALS.includes(error.status)) {
       this.#agree(this.#base, this.#revision);
+      this.#ending = null;
       const changed = this.unsaved;
       if (changed) this.#editor.apply(this.#base, null);
       say(`${error.message}${changed ? " The edit was taken back; Undo shows it again." : ""}`);
     } else {
-      const ended = ending.action ? ` Then ${ending.action} it again.` : "";
-      this.#trouble = `${explain(error)} Your work is kept here, and will be saved as soon as it can be.${ended}`;
+      this.#trouble = explain(error);
       this.#soon(RETRY_MS);
     }
     return false;
@@ -182,15 +230,17 @@ export class Saver {
     if ([base, ...this.#unanswered].some((known) => alike(known, theirs, editor.rules))) {
       this.#agree(theirs, sheet.revision);
       // Confirming vouches for every label, and the person has not looked for the new ones.
-      if (relabelled)
-        say("The labels were changed in Set up. Check this again before you confirm it.");
-      if (relabelled) this.#soon(0);
-      return !relabelled;
+      if (!relabelled || (this.#ending && this.#ending.action !== "confirm")) return true;
+      this.#ending = null;
+      say("The labels were changed in Set up. Check this again before you confirm it.");
+      this.#soon(0);
+      return false;
     }
     showSaving("unsaved");
     const chosen = await this.#choose(base, editor.markup, theirs);
     this.#agree(theirs, sheet.revision);
     editor.apply(this.#fitted(chosen), null);
+    this.#dropEnding("This note was changed somewhere else.");
     return false;
   }
 

@@ -34,14 +34,14 @@ export class Screen {
   }
 
   accepts(event) {
-    return event.timeStamp >= this.tasks.readySince;
+    return event.timeStamp >= this.tasks.readySince && !this.tasks.isEnding;
   }
 
   /** Run a command for a key or the mouse, unless that was pressed before this task was shown. */
   perform(event, command) {
     if (!this.accepts(event) || (command.keys && !applies(command, this))) return;
-    // The second half of a double click would end the next task too.
-    if (command.ends && event.detail > 1) return;
+    // The second half of a double click would act on whatever took the button's place.
+    if (event.type === "click" && event.detail > 1 && !command.repeats) return;
     const { editor } = this;
     const before = editor?.focus;
     [this.inputAt, this.#performing, this.#edited] = [event.timeStamp, true, false];
@@ -95,6 +95,8 @@ export class Screen {
   /** Show a message in place of a task. */
   showInstead(card) {
     this.editor = null;
+    for (const id of ["rows", "links", "question", "hints", "reason", "source", "spoken"])
+      byId(id).replaceChildren();
     this.#frame(card);
   }
 

@@ -1,11 +1,12 @@
 // Going from one task to another.
 
 import { api, ApiError } from "../shared/api.js";
+import { watchErasures } from "../shared/erasures.js";
 import { Advice } from "./advice.js";
 import { discardDraft, taskWithDraft } from "./drafts.js";
 import { Editor } from "./editor.js";
-import { failure, nothingToDo } from "./empty.js";
-import { explain, say } from "./messages.js";
+import { failure, gone, nothingToDo } from "./empty.js";
+import { explain, say, showTrouble } from "./messages.js";
 import { Rules } from "./rules.js";
 import { Saver } from "./saver.js";
 import { afterPaint, measure, takeSeconds } from "./timing.js";
@@ -13,6 +14,7 @@ import { afterPaint, measure, takeSeconds } from "./timing.js";
 const QUEUES = ["passage", "note", "pair"];
 /** These are reached from other pages. */
 const PASSING = ["test", "sample", "mistake"];
+const SLOW_MS = 4000;
 
 export class Tasks {
   queue = "passage";
@@ -23,12 +25,14 @@ export class Tasks {
   #screen;
   #saver;
   #advice;
+  #jobs = 0;
   /** While going back: the earlier tasks not yet revisited, newest first. */
   #trail = null;
 
   constructor(screen) {
     this.#screen = screen;
     addEventListener("beforeunload", (event) => this.#saver?.unsaved && event.preventDefault());
+    watchErasures(() => this.#checkStillThere());
   }
 
   /** Open what the address asks for. */
@@ -45,14 +49,37 @@ export class Tasks {
     );
   }
 
+  /** Whether the task has been ended here, and the server is yet to have that. */
+  get isEnding() {
+    return Boolean(this.#saver?.isEnding);
+  }
+
   finish(action, comment) {
-    const { inputAt } = this.#screen;
-    this.#advice.dropUnseen(inputAt);
-    return this.#busy(async () => {
-      if (!(await this.#saver.finish(action, comment))) return;
-      this.#trail = null;
-      await this.#open("next", inputAt, () => this.#next());
-    });
+    this.#advice.dropUnseen(this.#screen.inputAt);
+    return this.#busy(() => this.#saver.finish(action, comment));
+  }
+
+  #ended(action) {
+    const { inputAt, editor } = this.#screen;
+    if (action === "reopen")
+      return this.#busy(() => this.#open("open", inputAt, () => this.#task(editor.sheet.task)));
+    this.#trail = null;
+    return this.#busy(() => this.#open("next", inputAt, () => this.#next()));
+  }
+
+  /** After an erasure, which may have taken this note. */
+  async #checkStillThere() {
+    const { editor } = this.#screen;
+    const error = editor && (await this.#task(editor.sheet.task).catch((failed) => failed));
+    if (error?.status === 404 && editor === this.#screen.editor) this.#gone();
+  }
+
+  #gone() {
+    this.#saver.discard();
+    this.#saver = this.#advice = null;
+    for (const dialog of document.querySelectorAll("dialog")) dialog.remove();
+    this.#screen.showInstead(gone());
+    this.#screen.setBusy(this.#jobs > 0);
   }
 
   switchTo(queue) {
@@ -113,18 +140,19 @@ export class Tasks {
 
   /** Take no input until the job is done and its result is on the screen. */
   async #busy(job) {
+    this.#jobs++;
     this.readySince = Infinity;
     this.#screen.setBusy(true);
-    if (this.#advice) this.#advice.paused = true;
     try {
       await job();
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       say(explain(error));
     } finally {
-      if (this.#advice) this.#advice.paused = false;
-      this.readySince = performance.now();
-      this.#screen.setBusy(false);
+      if (--this.#jobs === 0) {
+        this.readySince = performance.now();
+        this.#screen.setBusy(false);
+      }
     }
   }
 
@@ -132,6 +160,7 @@ export class Tasks {
     this.#saver?.close();
     this.#saver = this.#advice = null;
     let sheet;
+    const slow = setTimeout(() => showTrouble("Still waiting for chartmark to answer…"), SLOW_MS);
     try {
       sheet = await fetchSheet();
       if (sheet?.schema_revision !== this.rules.revision) await this.#loadProject();
@@ -140,13 +169,18 @@ export class Tasks {
       return this.#screen.showInstead(
         failure(error, () => this.#busy(() => this.#open(name, performance.now(), fetchSheet))),
       );
+    } finally {
+      clearTimeout(slow);
+      showTrouble("");
     }
     if (!sheet) return this.#screen.showInstead(nothingToDo(this.project, this.rules, this.queue));
     this.queue = sheet.queue;
     if (sheet.state !== "open") history.replaceState(null, "", `?task=${sheet.task}`);
     const editor = new Editor(sheet, sheet.labels ? new Rules(this.project, sheet.labels) : this.rules);
     this.#saver = new Saver(editor, this.project);
-    this.#advice = new Advice(editor);
+    this.#saver.addEventListener("ended", ({ detail }) => this.#ended(detail));
+    this.#saver.addEventListener("gone", () => this.#gone());
+    this.#advice = new Advice(editor, () => this.#jobs > 0 || this.isEnding);
     this.#screen.show(editor);
     takeSeconds();
     await new Promise(afterPaint);

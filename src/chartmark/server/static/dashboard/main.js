@@ -25,12 +25,12 @@ function show(id, draw, ...data) {
 }
 
 async function refresh() {
-  const [status, process, project, final, work] = await Promise.all(
-    ["/status", "/training", "/project", "/final-model", "/rounds"].map((path) => api("GET", path)),
+  const [status, process, project, final, work, aside] = await Promise.all(
+    ["/status", "/training", "/project", "/final-model", "/rounds", "/tasks/set-aside"].map((path) => api("GET", path)),
   );
   byId("trouble").replaceChildren();
   show("totals", totals, status);
-  show("labels", labels, project.labels, status.entities, status.relations);
+  show("labels", labels, project.labels, status.taught.entities, status.taught.relations);
   show("outlook", outlook, status.outlook);
   show("acceptance", acceptance, status.acceptance);
   show("rounds", rounds, work, project.labels);
@@ -38,7 +38,7 @@ async function refresh() {
   show("training", training, process.state, project.given_model);
   show("versions", versions, status.models, process.model);
   show("exported", (model) => inUse("Export model gives", model), final.model);
-  show("set-aside", setAside, status.set_aside, status.tasks.flagged + status.tasks.skipped);
+  show("set-aside", setAside, aside, status.tasks.flagged + status.tasks.skipped);
   byId("export-corpus").disabled = !status.notes;
   byId("export-model").disabled = !status.models.length && !final.model;
 }

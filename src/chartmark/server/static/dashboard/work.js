@@ -13,7 +13,7 @@ export function totals(status) {
     ["Words confirmed", number(status.confirmed_words), `of ${number(status.words)} in ${count(status.notes, "note")}`],
     ["Entities confirmed", number(sum(status.entities)), kinds(status.entities)],
     ["Relations confirmed", number(sum(status.relations)), kinds(status.relations)],
-    ["Active time", duration(status.active_seconds), `${count(status.tasks.confirmed, "task")} confirmed`],
+    ["Active time", duration(status.active_seconds), `${count(status.tasks.confirmed + status.tasks.awaiting, "task")} confirmed`],
   ].map(([title, value, detail]) =>
     h("div", { class: "card" }, h("dt", {}, title), h("dd", { class: "value" }, value), h("dd", { class: "muted small" }, detail)),
   );
@@ -43,7 +43,7 @@ export function labels(record, entityCounts, relationCounts) {
       h(
         "p",
         { class: "small" },
-        `${count(short, "label has", "labels have")} fewer than ${FEW} examples, so expect the model to miss many of these. `,
+        `${count(short, "label has", "labels have")} fewer than ${FEW} examples in training notes, so expect the model to miss many of these. `,
         h("a", { href: "/search" }, "Find more examples"),
         ".",
       ),
@@ -61,6 +61,7 @@ export function setAside(tasks, total) {
         "div",
         {},
         h("a", { href: `/annotate?task=${task.task}` }, task.unit === "note" ? `Note ${task.note}` : `A ${task.unit} in ${task.note}`),
+        h("div", { class: "opening muted small", dir: "auto" }, task.opening),
         task.comment && h("div", { class: "comment", dir: "auto" }, task.comment),
       ),
       h("span", { class: task.state === "flagged" ? "tag caution" : "tag" }, task.state),

@@ -29,7 +29,6 @@ export const megabytes = (bytes) => `${number(Math.ceil(bytes / 1e6))} MB`;
 
 /** What has changed since the model was trained, or "" if nothing has. */
 export function changes({ changed_notes: notes, changed, renamed }) {
-  if (renamed) return "Labels were renamed or merged since, so it cannot make tables. Train it again, or remove it.";
   const what = [...(notes ? [`confirmed work in ${count(notes, "note")}`] : []), ...changed.map((name) => `the ${name}`)];
-  return what.length ? `Changed since: ${listed(what)}. Train it again to learn from that.` : "";
+  return what.length ? `Changed since: ${listed(what)}. Train it again to learn from that.${renamed ? " It already uses the new names." : ""}` : "";
 }

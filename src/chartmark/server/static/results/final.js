@@ -3,7 +3,7 @@
 import { ask } from "../shared/dialog.js";
 import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
-import { attempt, lossReport, notice } from "../shared/feedback.js";
+import { attempt, lossReport, notice, onSubmit } from "../shared/feedback.js";
 import { saveModel } from "../shared/saving.js";
 import { count, when } from "../shared/words.js";
 import { drawForm, readForm } from "./final-form.js";
@@ -39,7 +39,7 @@ function kept(model) {
   const unlinked = !model.recipe.relations && byId("final-relations") && notice("", "It finds no relations. Confirm some, and train it again.");
   return [
     h("p", {}, `${made}: ${layers(model.recipe)}. It is kept in the project file (${megabytes(model.size)}).`),
-    stale ? notice(model.renamed ? "error" : "", stale) : h("p", { class: "muted" }, "Confirmed work and labels have not changed since."),
+    stale ? notice("", stale) : h("p", { class: "muted" }, "Confirmed work and labels have not changed since."),
     unlinked,
     h("div", { class: "row" }, h("button", { onclick: act(download) }, "Download model"), h("button", { class: "quiet", onclick: act(remove) }, "Remove")),
     loss && h("details", {}, h("summary", {}, "What training left out"), loss),
@@ -98,10 +98,7 @@ async function train() {
 }
 
 export function startFinal() {
-  byId("final-form").addEventListener("submit", (event) => {
-    event.preventDefault();
-    attempt(result, train);
-  });
+  onSubmit("final-form", result, train);
   byId("final-cancel").addEventListener("click", act(cancel));
   attempt(result, async () => {
     const [choices, { model, training }] = await Promise.all(["/final-model/choices", "/final-model"].map((path) => api("GET", path)));

@@ -3,7 +3,8 @@
 import { Upload } from "../setup/uploading.js";
 import { api } from "../shared/api.js";
 import { byId, h } from "../shared/dom.js";
-import { attempt, lossReport, notice } from "../shared/feedback.js";
+import { watchErasures } from "../shared/erasures.js";
+import { attempt, lossReport, notice, onSubmit } from "../shared/feedback.js";
 import { count, number, when } from "../shared/words.js";
 import { startFinal } from "./final.js";
 import { timeLeft } from "./final-words.js";
@@ -22,36 +23,42 @@ function describe(run) {
   const model = run.final ? `the final model of ${when(run.final)}` : `live model ${run.model}`;
   const made = `Made from ${count(run.total, "note")} with ${model}. Download the tables to keep them.`;
   const failed = `${count(run.failed, "note")} could not be read by the model. The download lists them.`;
-  return [notice("good", made), run.failed && notice("error", failed), lossReport(run.loss)];
+  const stale = [h("strong", {}, "These tables are out of date."), " Notes, confirmed work, labels or the model have changed since. Make them again."];
+  return [run.stale ? notice("", ...stale) : notice("good", made), run.failed && notice("error", failed), lossReport(run.loss)];
 }
 
-let timer;
+let timer, shown;
 
 async function follow() {
   clearTimeout(timer);
   const run = await api("GET", "/results");
   const [running, done] = [run.state === "running", run.state === "done"];
+  // Work in another tab makes the tables out of date, so a finished run is followed too.
+  clearTimeout(timer);
+  if (running || done) timer = setTimeout(() => attempt(place, follow), running ? 400 : 2000);
+  if (shown === JSON.stringify(run)) return;
+  const listed = done && JSON.parse(shown ?? "{}").state === "done";
+  shown = JSON.stringify(run);
   place.replaceChildren(...describe(run).filter(Boolean));
   Object.assign(byId("start"), {
     disabled: running,
     textContent: done ? "Make again" : "Make tables",
-    className: done ? "" : "primary",
+    className: done && !run.stale ? "" : "primary",
   });
+  byId("download").classList.toggle("primary", !run.stale);
   byId("stop").hidden = !running;
   byId("download").hidden = byId("browse").hidden = !done;
-  if (done) await showRows();
-  if (running) timer = setTimeout(() => attempt(place, follow), 400);
+  if (done && !listed) await showRows();
 }
 
-byId("make").addEventListener("submit", (event) => {
-  event.preventDefault();
-  attempt(place, async () => {
-    const [file] = byId("concepts").files;
-    const concepts = file ? await new Upload([{ name: file.name, file }]).id() : null;
-    await api("POST", "/results", { table_format: byId("format").value, concepts });
-    await follow();
-  });
+onSubmit("make", place, async () => {
+  const [file] = byId("concepts").files;
+  const concepts = file ? await new Upload([{ name: file.name, file }]).id() : null;
+  await api("POST", "/results", { table_format: byId("format").value, concepts });
+  shown = undefined;
+  await follow();
 });
 byId("stop").addEventListener("click", () => attempt(place, () => api("DELETE", "/results").then(follow)));
 attempt(place, () => startRows().then(follow));
 startFinal();
+watchErasures();

@@ -30,9 +30,9 @@ function highlighted({ snippet, text }) {
 function correction(row) {
   if (row.source === "confirmed") return noteLink(row, "Open note");
   const sendBack = async () => {
-    const { added } = await api("POST", "/results/wrong", { note: row.note, start: row.start });
-    const queued = h("a", { href: "/annotate?queue=passage" }, "In the queue");
-    const link = added ? queued : noteLink(row, "Open note");
+    const { tasks } = await api("POST", "/results/wrong", { note: row.note, start: row.start });
+    const queued = h("a", { href: `/annotate?task=${tasks[0]}` }, "In the queue");
+    const link = tasks.length ? queued : noteLink(row, "Open note");
     button.replaceWith(link);
     link.focus();
   };

@@ -2,6 +2,7 @@
 
 import { api } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
+import { watchErasures } from "../shared/erasures.js";
 import { attempt } from "../shared/feedback.js";
 import { follower } from "../shared/jobs.js";
 import { count } from "../shared/words.js";
@@ -18,3 +19,4 @@ byId("find").addEventListener("click", () => attempt(byId("checking"), () => api
 follow();
 startDisputes();
 startAgreement();
+watchErasures();

@@ -3,12 +3,13 @@
 import { Upload } from "../setup/uploading.js";
 import { api } from "../shared/api.js";
 import { byId, draw, h } from "../shared/dom.js";
+import { watchErasures } from "../shared/erasures.js";
 import { onSubmit } from "../shared/feedback.js";
 import { follower } from "../shared/jobs.js";
 import { count, number } from "../shared/words.js";
 import { showErrors } from "./errors.js";
 import { startSample } from "./sample.js";
-import { accuracyTables, groupTable, hasFigure, noScores, notesNeeded, scoredOn, scoreTable, shortfall } from "./tables.js";
+import { accuracyTables, groupTable, hasFigure, noScores, notesNeeded, scoredOn, scoreTable, shortfall, waitingNotice } from "./tables.js";
 
 let assessment, held;
 
@@ -29,7 +30,7 @@ function drawScores() {
   byId("group-label").hidden = !whole.groups;
   draw(
     "scores",
-    scoredOn(assessment, name),
+    scoredOn(assessment, name, group && byId("group").value),
     name === "test" && !hasFigure(whole) && shortfall(held.test),
     scoreTable(scores, { all, needs }),
     hasFigure(scores) && overall > held[name].notes && h("p", { class: "small" }, tooNarrow),
@@ -49,7 +50,8 @@ function show(found, running) {
     ? `${number(test.complete)} of ${count(test.notes, "test note")} are annotated for every label. They have been scored ${count(found.scorings, "time")}, ` +
       `and their errors opened ${count(found.looks, "time")}; the study report says so.`
     : "";
-  if (!found.assessment) return draw("scores", noScores(test));
+  draw("waiting", waitingNotice(found.waiting));
+  if (!found.assessment) return draw("scores", noScores(test, found.waiting));
   if (found.assessment.time === assessment?.time) return;
   ({ assessment } = found);
   byId("view").hidden = false;
@@ -75,3 +77,4 @@ byId("view").addEventListener("change", drawScores);
 showErrors(null);
 follow();
 startSample();
+watchErasures();

@@ -8,6 +8,7 @@ import { cell, figures, row } from "../shared/figures.js";
 import { follower } from "../shared/jobs.js";
 import { completeSchema } from "../shared/labels.js";
 import { count, listed, number, percent } from "../shared/words.js";
+import { waitingNotice } from "./tables.js";
 
 const NAMES = { "model-positive": "The model finds it", "keyword-only": "Only a keyword or a denial", rest: "The rest" };
 const place = byId("sorting");
@@ -21,12 +22,12 @@ function show(found, running) {
   const line = (s) => row(NAMES[s.name], [s.notes, s.drawn, percent(s.drawn / s.notes), s.reviewed, s.found].map((x) => cell(typeof x === "number" ? number(x) : x)));
   const titles = [h("strong", {}, listed(sample.labels)), "Test notes", "Drawn", "Chance", "Reviewed", "Have it"];
   const all = `Reviewing all ${count(total("notes"), "test note")} would give ${sample.narrowest < 50 ? `about ± ${Math.round(sample.narrowest)} points` : "too few to tell"}.`;
-  draw("sample", figures(titles, h("tbody", {}, sample.strata.map(line))), h("p", { class: "muted small" }, `${all} The notes needed are a guess, which improves as you review.`));
+  draw("sample", figures(titles, h("tbody", {}, sample.strata.map(line))), waitingNotice(sample.waiting), h("p", { class: "muted small" }, `${all} The notes needed are a guess, which improves as you review.`));
   const offer = ([margin, notes]) => h("option", { value: notes ?? "", disabled: !notes }, `± ${margin} points: ${notes ? `about ${count(notes, "note")}` : "more notes than there are"}`);
   draw("sample-margin", h("option", { value: "" }, "choose"), Object.entries(sample.needed).reverse().map(offer));
   byId("size").value = total("drawn") || Math.min(200, total("notes"));
   byId("draw").hidden = false;
-  byId("annotate-sample").hidden = total("reviewed") >= total("drawn");
+  byId("annotate-sample").hidden = total("reviewed") + sample.waiting.length >= total("drawn");
 }
 
 export function startSample() {

@@ -21,17 +21,30 @@ export function shortfall(test) {
 
 export const hasFigure = (scores) => Object.keys(LAYERS).some((layer) => scores[layer].micro.interval);
 
-export function noScores(test) {
+/** The annotated notes that do not count yet, and who could change that. */
+export function waitingNotice(waiting) {
+  const groups = Map.groupBy(waiting, ({ needs, people }) => `${needs}${people.length ? ` (${people.join(" or ")})` : ""}`);
+  const line = ([whom, notes]) => h("li", {}, `${count(notes.length, "note waits", "notes wait")} for ${whom}: ${listed(notes.map(({ note }) => note))}`);
+  const review = h("a", { href: "/review" }, "Settle them, or stop waiting");
+  return waiting.length > 0 && notice("small", "Annotated, but not scored until a second person has been over them. ", review, ".", h("ul", {}, [...groups].map(line)));
+}
+
+export function noScores(test, waiting) {
   if (!test) return h("p", { class: "muted" }, "This project has no test notes, so there is nothing blind to score on.");
   if (test.complete >= FEWEST_PATIENTS) return h("p", { class: "muted" }, "Test notes are confirmed, and can be scored.");
   if (test.confirmed_words) return shortfall(test);
+  if (waiting.some(({ split }) => split === "test")) return false;
   const first = `No test note is confirmed yet, and a score needs at least ${FEWEST_PATIENTS}. The queue offers one now and then. `;
   return h("p", { class: "muted" }, first, moreTest("Annotate one now"), ".");
 }
 
-export function scoredOn({ model, time, stale, lenient, splits }, split) {
-  const { notes, patients, weighted_back: weighted } = splits[split];
-  const on = `${count(notes, `${split} note`)} of ${count(patients, "patient")}${weighted ? ", sampled by stratum and weighted back" : ""}`;
+/** With the name of a `group`, for the scores of that alone. */
+export function scoredOn({ model, time, stale, lenient, splits, by }, split, group) {
+  const { notes, patients, scores, weighted_back: weighted } = splits[split];
+  const which = group
+    ? `the ${count(scores.groups[group].notes, `${split} note`)} whose ${by} is ${group}`
+    : `${count(notes, `${split} note`)} of ${count(patients, "patient")}`;
+  const on = weighted ? `${which}, reviewed for the rare-event sample only and weighted back` : which;
   return [
     h("p", { class: "small" }, `${MODELS[model]} on ${on}, ${when(time)}.`, lenient && " Any overlap counts as a match.", " In brackets: 95% intervals."),
     model === "given" && notice("small", "It was trained elsewhere. If it saw these notes there, the scores are too high."),

@@ -5,39 +5,45 @@ import { byId, h } from "../shared/dom.js";
 import { attempt, notice } from "../shared/feedback.js";
 import { count } from "../shared/words.js";
 
-const LIMIT = 50;
+const PAGE = 50;
+const MOST_PLACES = 200;
 const CONTEXT = 150;
 const result = byId("search-result");
-let shown = { query: "", hits: [] };
+let shown = { query: "", hits: [], more: false };
 let asked = 0;
 
 const waiting = (hit) => !hit.confirmed && !hit.queued;
 
-async function search() {
-  const query = byId("query").value.trim();
+/** Show the query's hits after those given. It goes in the address, so that Back brings it again. */
+async function search(query, earlier = []) {
   const turn = ++asked;
-  const hits = query ? await api("GET", `/search?${new URLSearchParams({ q: query, limit: LIMIT })}`) : [];
+  history.replaceState(null, "", query ? `?${new URLSearchParams({ q: query })}` : location.pathname);
+  const page = new URLSearchParams({ q: query, limit: PAGE + 1, offset: earlier.length });
+  const hits = query ? await api("GET", `/search?${page}`) : [];
   if (turn !== asked) return;
-  shown = { query, hits };
+  shown = { query, hits: [...earlier, ...hits.slice(0, PAGE)], more: hits.length > PAGE };
   result.replaceChildren();
   draw();
 }
 
 async function queue(hits) {
-  const places = hits.map(({ note, start }) => ({ note, start }));
-  const { added } = await api("POST", "/search/queue", { places, query: shown.query });
+  const tasks = [];
+  for (let first = 0; first < hits.length; first += MOST_PLACES) {
+    const places = hits.slice(first, first + MOST_PLACES).map(({ note, start }) => ({ note, start }));
+    tasks.push(...(await api("POST", "/search/queue", { places, query: shown.query })).tasks);
+  }
   for (const hit of hits) hit.queued = true;
-  const link = h("a", { href: "/annotate?queue=passage" }, "Annotate now");
-  result.replaceChildren(notice("good", `${count(added, "passage")} sent to the front of your queue. `, link));
+  const link = h("a", { href: tasks.length ? `/annotate?task=${tasks[0]}` : "/annotate" }, "Annotate now");
+  result.replaceChildren(notice("good", `${count(tasks.length, "passage")} sent to the front of your queue. `, link));
   draw();
   // The pressed button is gone, so the keyboard carries on from the next one.
   const rows = [...byId("hits").children].slice(shown.hits.indexOf(hits.at(-1)));
   (rows.map((row) => row.querySelector("button")).find(Boolean) ?? link).focus();
 }
 
-function summary({ query, hits }) {
+function summary({ query, hits, more }) {
   if (!hits.length) return `No passage holds “${query}”. Try fewer words, or the start of one.`;
-  return hits.length === LIMIT ? `The first ${LIMIT} passages` : count(hits.length, "passage");
+  return `${more ? "The first " : ""}${count(hits.length, "passage")}`;
 }
 
 function draw() {
@@ -46,6 +52,7 @@ function draw() {
   byId("found-count").textContent = summary(shown);
   byId("queue-all").hidden = open < 2;
   byId("queue-all").textContent = `Send all to the queue (${open})`;
+  byId("more-hits").hidden = !shown.more;
   byId("hits").replaceChildren(...shown.hits.map(row));
 }
 
@@ -71,7 +78,10 @@ function row(hit, place) {
 export function startHits() {
   byId("search").addEventListener("submit", (event) => {
     event.preventDefault();
-    attempt(result, search);
+    attempt(result, () => search(byId("query").value.trim()));
   });
+  byId("more-hits").addEventListener("click", () => attempt(result, () => search(shown.query, shown.hits)));
+  const query = new URLSearchParams(location.search).get("q");
+  if (query) attempt(result, () => search((byId("query").value = query)));
   byId("queue-all").addEventListener("click", () => attempt(result, () => queue(shown.hits.filter(waiting))));
 }

@@ -1,5 +1,6 @@
 // The Find page.
 
+import { watchErasures } from "../shared/erasures.js";
 import { startHits } from "./hits.js";
 import { startNotes } from "./notes.js";
 import { startPriorities } from "./priorities.js";
@@ -7,3 +8,4 @@ import { startPriorities } from "./priorities.js";
 startHits();
 startNotes();
 startPriorities();
+watchErasures();

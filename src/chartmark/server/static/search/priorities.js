@@ -47,9 +47,9 @@ export function startPriorities() {
     const [project, status] = await Promise.all([api("GET", "/project"), api("GET", "/status")]);
     const { entities, relations } = completeSchema(project.labels);
     byId("priorities").replaceChildren(
-      group("Entities", entities, status.entities, project.priorities) ||
+      group("Entities", entities, status.taught.entities, project.priorities) ||
         h("p", {}, "There are no labels yet. ", h("a", { href: "/setup#labels" }, "Choose some"), "."),
-      group("Relations", relations, status.relations, project.priorities),
+      group("Relations", relations, status.taught.relations, project.priorities),
     );
   });
 }

@@ -63,12 +63,12 @@ export const editor = {
 
   async merge(layer, item) {
     await attempt(byId("trouble"), reload); // The question gives counts, which must be today's.
-    const target = await askMerge(editor.draft, layer, item);
-    if (target && (await editor.save(drafts.merged(editor.draft, layer, item, target)))) byId(`add-${layer}`).focus();
+    const { target, recheck } = (await askMerge(editor.draft, layer, item)) ?? {};
+    if (target && (await editor.save(drafts.merged(editor.draft, layer, item, target), recheck))) byId(`add-${layer}`).focus();
   },
 
   /** Resolves to whether it was saved. If not, the bar at the foot of the page says why. */
-  async save(draft = editor.draft) {
+  async save(draft = editor.draft, recheck = false) {
     byId("unsaved").hidden = false;
     const fault = drafts.fault(draft);
     if (fault) {
@@ -79,7 +79,7 @@ export const editor = {
     }
     lock(true);
     const done = await attempt(result, async () => {
-      await api("PUT", "/schema", drafts.toChange(draft));
+      await api("PUT", "/schema", { ...drafts.toChange(draft), recheck });
       await reload();
       reset();
       return true;

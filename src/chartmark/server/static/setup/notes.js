@@ -1,10 +1,12 @@
 // The first step: adding notes.
 
 import { api } from "../shared/api.js";
+import { ask } from "../shared/dialog.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice } from "../shared/feedback.js";
 import { count, listed, number } from "../shared/words.js";
 import { chosenColumns, openChoice, showColumns } from "./columns.js";
+import { showLastImport } from "./last-import.js";
 import { markUnsaved, reload } from "./project.js";
 import { Upload, dropped, onChosen, working } from "./uploading.js";
 
@@ -54,22 +56,34 @@ async function importNotes(report) {
     if (task) report(`${task}: ${count(done, "note")}`, all && done / all);
   }, 500);
   const options = { upload: id, kind: form.querySelector("[name=kind]:checked").value, encoding: byId("encoding").value };
-  const imported = await api("POST", "/import", { ...options, ...chosenColumns() }).finally(() => clearInterval(timer));
+  const send = (correct) => api("POST", "/import", { ...options, ...chosenColumns(), correct });
+  const imported = await send(false)
+    .catch(async (error) => {
+      if (error.status !== 409 || !(await askCorrect(error.message))) throw error;
+      return send(true);
+    })
+    .finally(() => clearInterval(timer));
   upload = null;
   byId("import-options").hidden = true;
-  await reload();
+  await Promise.all([reload(), showLastImport()]);
   return [summary(imported), lossReport(imported.loss)];
 }
 
-function summary({ added, present, annotated, suggested, splits, new_labels: labels }) {
+function askCorrect(differences) {
+  const what = "They can take the patients and dates of this file. Your annotations stay, and each patient’s notes stay together in training or in testing.";
+  return ask("Correct the notes that you have?", [h("p", {}, differences), h("p", {}, what)], ["Correct them"]);
+}
+
+function summary({ added, present, corrected, annotated, suggested, splits, new_labels: labels }) {
   const lines = [
     ...Object.entries(splits).toSorted((a, b) => b[1] - a[1]).map(([split, n]) => `${number(n)} ${SPLITS[split] ?? split}`),
+    added && corrected && `${number(corrected)} with a corrected patient or date`,
     present && `${number(present)} already in the project`,
     annotated && `${number(annotated)} with finished annotations`,
     suggested && `${number(suggested)} with suggestions for you to check`,
     labels.length && `New labels: ${listed(labels)}`,
   ];
-  const title = added ? `Added ${count(added, "note")}.` : "No new notes.";
+  const title = added ? `Added ${count(added, "note")}.` : corrected ? `Corrected ${count(corrected, "note")}.` : "No new notes.";
   return notice("good", h("strong", {}, title), h("ul", {}, lines.filter(Boolean).map((line) => h("li", {}, line))));
 }
 
@@ -97,6 +111,7 @@ export function startNotes() {
   onChosen("choose-files", "files", select);
   onChosen("choose-folder", "folder", select);
   acceptDrops();
+  attempt(result, showLastImport);
   byId("encoding").addEventListener("change", look);
   byId("import").addEventListener("click", async () => {
     if (openChoice()) return openChoice().focus();

@@ -25,19 +25,39 @@ function mergeEffect(layer, source, target) {
   return `${source.name} has ${work(layer, source)} and ${target.name} has ${number(used(layer, target))}. All ${total} will be ${target.name}; any that then coincide become one.`;
 }
 
-/** Resolves to the item to merge into, or to nothing. */
+function recheckChoice(source, target) {
+  const choice = (value, title, detail) =>
+    h("label", { class: "option" }, h("input", { type: "radio", name: "recheck", value, checked: value === "keep" }), h("span", {}, h("strong", {}, title), ` ${detail}`));
+  return h(
+    "fieldset",
+    {},
+    h("legend", {}, `If some text was confirmed for only one of ${source.name} and ${target.name}:`),
+    choice("keep", "Keep the work.", "They mean the same, so that text stays confirmed."),
+    choice("recheck", "Recheck it.", "Mentions of the other may have been left unmarked there, so ask about it again."),
+  );
+}
+
+/** Resolves to `{target, recheck}`, or to nothing. */
 export async function askMerge(draft, layer, source) {
   const targets = mergeTargets(draft, layer, source);
   const effect = h("p", { role: "status" });
-  const onchange = () => effect.replaceChildren(select.value && mergeEffect(layer, source, targets[select.value]));
+  const choice = h("div");
+  const onchange = () => {
+    const target = targets[select.value];
+    const marked = target && (layer === "attributes" || (used(layer, source) && used(layer, target)));
+    effect.replaceChildren(target ? mergeEffect(layer, source, target) : "");
+    choice.replaceChildren(marked ? recheckChoice(source, target) : "");
+  };
   const options = targets.map((target, place) => h("option", { value: place }, target.name));
   const select = h("select", { required: true, onchange }, h("option", { value: "" }, "Choose…"), options);
   const content = [
     h("p", {}, h("label", { class: "field" }, "Merge into", select)),
     effect,
+    choice,
     h("p", {}, h("strong", {}, "A merge cannot be undone."), unsaved.has("labels") && " Your other label changes are saved with it."),
   ];
-  return (await ask(`Merge ${source.name}`, content, ["Merge and save"])) && targets[select.value];
+  if (!(await ask(`Merge ${source.name}`, content, ["Merge and save"]))) return;
+  return { target: targets[select.value], recheck: Boolean(choice.querySelector("[value=recheck]:checked")) };
 }
 
 export function askRetire(draft, layer, item) {

@@ -14,13 +14,28 @@ export async function attempt(place, action) {
   }
 }
 
-/** Run `action` in place of sending the form with this id. */
+/** Run `action` in place of sending the form with this id, unless it is running already. */
 export function onSubmit(id, place, action) {
-  byId(id).addEventListener("submit", (event) => {
+  let running = false;
+  byId(id).addEventListener("submit", async (event) => {
     event.preventDefault();
-    attempt(place, action);
+    if (running) return;
+    running = true;
+    await attempt(place, action);
+    running = false;
   });
 }
+
+// The second half of a double click would act again, or on whatever took the button's place.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 /** What an import or export could not keep, or null if it kept everything. */
 export function lossReport(loss) {

@@ -18,7 +18,10 @@ const change = (action) => (event) =>
   });
 
 function line({ name, role, tasks, seconds }) {
-  const onchange = change(({ target }) => api("PATCH", "/users", { name, role: target.value }).then(() => `${name} is now ${target.value}.`));
+  // Arrow keys change a closed list at once, so choosing a role only offers to give it.
+  const give = change(() => api("PATCH", "/users", { name, role: select.value }).then(() => `${name} is now ${select.value}.`));
+  const save = h("button", { hidden: true, onclick: give }, "Change role");
+  const onchange = () => (save.hidden = select.value === role);
   const reset = change(async () => {
     const input = h("input", { type: "password", autocomplete: "new-password", minlength: 10, maxlength: 200, required: true });
     if (!(await ask(`A new password for ${name}`, [h("label", {}, "10 characters or more ", input)], ["Set it"]))) return;
@@ -31,9 +34,10 @@ function line({ name, role, tasks, seconds }) {
     return `${name} was removed.`;
   });
   const roles = [...byId("role").options].map(({ value }) => h("option", { selected: value === role }, value));
+  const select = h("select", { "aria-label": `Role of ${name}`, onchange }, roles);
   const button = (text, onclick) => h("button", { class: "quiet", onclick }, text);
   return row(name, [
-    cell(name === user ? role : h("select", { "aria-label": `Role of ${name}`, onchange }, roles)),
+    cell(name === user ? role : [select, " ", save]),
     cell(number(tasks)),
     cell(duration(seconds)),
     cell(name !== user && [button("New password", reset), button("Remove", remove)]),
