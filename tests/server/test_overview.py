@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
+import chartmark
 from chartmark import formats
 from chartmark.project.extracting import extract
 from chartmark.project.lifecycle import init

@@ -29,7 +29,8 @@ def with_gaps(document: Document, gaps: Iterable[Gap]) -> Document:
                 names[layer] -= {name}
                 for span in around(document.text, (review.start, review.end), inside):
                     parts.setdefault(span, dict.fromkeys(LAYERS, frozenset()))[layer] |= {name}
-        reviews.append(Review(review.start, review.end, **names))
+        if any(own != frozenset() for own in names.values()):
+            reviews.append(Review(review.start, review.end, **names))
         reviews += (Review(a, b, **own) for (a, b), own in parts.items())
     return replace(document, reviewed=tuple(dict.fromkeys(reviews)))
 

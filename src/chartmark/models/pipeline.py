@@ -39,6 +39,7 @@ from chartmark.text import (
 )
 from chartmark.text.compiled import Ints
 from chartmark.text.languages import language_rules
+from chartmark.text.pairs import with_counterexamples
 from chartmark.text.passages import passages
 
 
@@ -161,7 +162,8 @@ class Pipeline:
                 self.distance = covering_distance(relation_distances(corpus))
             loss.counts.update(self.omissions)
             pairs = candidates(corpus, self.classes, self.distance)
-            possible, known = possible_classes(pairs, loss)
+            possible = with_counterexamples(pairs, possible_classes(pairs, loss)[0])
+            known = (possible != pairs.allowed).any(axis=1)
             with stage("Learning relations", progress):
                 self.relations.fit(pairs.take(np.flatnonzero(known)), possible[known])
         return loss

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 from chartmark.core import (
     FALSE,
@@ -129,46 +130,58 @@ class LabelChange:
         return found
 
     @cached_property
-    def _new_links(self) -> Mapping[frozenset[str], frozenset[str]]:
-        """For two old labels, the old relation labels that nobody could have considered for them.
-
-        A merge alone adds none to two that could be linked already: their pairs were answered.
-        """
+    def _links(self) -> Mapping[frozenset[str], "_Links"]:
+        """For each two old labels, where the change affects how they can be linked."""
         joined, found = self.renames.schema(self.old), {}
         for a, b in combinations_with_replacement(self.old.entity_labels, 2):
             ends = self._name("entities", a), self._name("entities", b)
-            more = self.new.links(*ends) - (joined.links(*ends) if self.old.links(a, b) else set())
-            if names := {x for x in self.old.relation_labels if self._name("relations", x) in more}:
-                found[frozenset((a, b))] = frozenset(names)
+            now, merged = (
+                frozenset(x for x in self.old.relation_labels if self._name("relations", x) in new)
+                for new in (self.new.links(*ends), joined.links(*ends))
+            )
+            before = self.old.links(a, b)
+            if now - before or (now and {a, b} & self.restored):
+                found[frozenset((a, b))] = _Links(before, now, now - merged)
         return found
 
     def _judged(self, judged: Judgement) -> Judgement | None:
-        more = self._new_links.get(
-            frozenset((judged.first.label, judged.second.label)), frozenset()
-        )
         names = self._counted("relations", judged.relations)
-        names = names if names is None else names - more
+        if names and (
+            links := self._links.get(frozenset((judged.first.label, judged.second.label)))
+        ):
+            names -= links.unchecked(names)
         return None if names == frozenset() else replace(judged, relations=names)
 
     def _link_gaps(self, note: Document) -> Iterator[Gap]:
-        for review in note.reviewed if self._new_links or self.restored else ():
-            if review.relations:
-                yield from self._link_gaps_in(review, [e for e in note.entities if review.holds(e)])
+        for review in note.reviewed if self._links else ():
+            by_label: dict[str, list[Entity]] = {}
+            for entity in filter(review.holds, note.entities if review.relations else ()):
+                by_label.setdefault(entity.label, []).append(entity)
+            for pair in combinations_with_replacement(by_label, 2):
+                if frozenset(pair) in self._links and (pair[0] != pair[1] or by_label[pair[0]][1:]):
+                    for name, label in self._ends_to_recheck(review, pair):
+                        yield from (("relations", name, entity) for entity in by_label[label])
 
-    def _link_gaps_in(self, review: Review, entities: list[Entity]) -> Iterator[Gap]:
-        """One end of each such pair is enough: that of the label which is new to the relation."""
-        by_label: dict[str, list[Entity]] = {}
-        for entity in entities:
-            by_label.setdefault(entity.label, []).append(entity)
-        for pair in combinations_with_replacement(by_label, 2):
-            names = self._new_links.get(frozenset(pair), frozenset())
-            if hidden := [
-                x for x in pair if x in self.restored and not includes(review.entities, x)
-            ]:
-                names |= self.old.links(*pair)
-            for name in names if pair[0] != pair[1] or by_label[pair[0]][1:] else ():
-                had = {
-                    x for r in self.old.relations if r.name == name for p in r.arguments for x in p
-                }
-                label = min(hidden or pair, key=had.__contains__)
-                yield from (("relations", name, entity) for entity in by_label[label])
+    def _ends_to_recheck(self, review: Review, pair: tuple[str, str]) -> Iterator[tuple[str, str]]:
+        """Each relation that the review could not have had for the pair, and one of the two labels.
+
+        One end of a pair is enough to leave it unknown: that which is new to the relation.
+        """
+        hidden = [x for x in pair if x in self.restored and not includes(review.entities, x)]
+        checked = frozenset[str]() if hidden else review.relations or frozenset()
+        for name in self._links[frozenset(pair)].unchecked(checked):
+            had = {x for r in self.old.relations if r.name == name for p in r.arguments for x in p}
+            yield name, min(hidden or pair, key=had.__contains__)
+
+
+class _Links(NamedTuple):
+    """The relations that may link two labels, by their old names."""
+
+    before: frozenset[str]
+    now: frozenset[str]
+    extended: frozenset[str]
+    """Those that a person has extended to them, rather than a merge."""
+
+    def unchecked(self, checked: frozenset[str]) -> frozenset[str]:
+        """A merge alone reopens no pair that was answered for some relation that it could have."""
+        return self.extended if self.before & checked else self.now

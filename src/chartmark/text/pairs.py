@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 COVERAGE: Final = 0.97
 """The share of training relations that the default sentence distance must reach."""
+_ONE_SIDED: Final = 10
+"""Examples of a relation label for each pair that was denied it, above which it lacks those."""
 
 
 class PairClasses:
@@ -220,6 +222,23 @@ def possible_classes(pairs: Pairs, loss: LossReport | None = None) -> tuple[Bool
     possible[list(linked)] = False
     possible[list(linked), list(linked.values())] = True
     return possible, cast(Bools, (possible != allowed).any(axis=1))
+
+
+def with_counterexamples(pairs: Pairs, possible: Bools) -> Bools:
+    """For a relation label that hardly any pair was denied, deny it to the open pairs that share an
+    entity with one of its examples. With nothing against it, the label would link every pair.
+    """
+    possible, allowed, labels = possible.copy(), pairs.allowed, np.array(pairs.classes.labels)
+    linked = ~possible[:, 0]
+    for label in pairs.classes.schema.relation_labels:
+        own = labels == label
+        can = possible[:, own].any(axis=1)
+        denied = allowed[:, own].any(axis=1) & ~can & ~linked
+        if denied.sum() * _ONE_SIDED < (examples := can & linked).sum():
+            ends = np.union1d(pairs.firsts[examples], pairs.seconds[examples])
+            near = np.isin(pairs.firsts, ends) | np.isin(pairs.seconds, ends)
+            possible[np.ix_(near & ~linked, own)] = False
+    return possible
 
 
 def _apply_reviews(pairs: Pairs, possible: Bools) -> None:

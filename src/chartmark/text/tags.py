@@ -1,7 +1,7 @@
 """Tag sequences for taggers to learn from, with what is unknown left open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 import numpy as np
@@ -84,6 +84,25 @@ def supervision(corpus: Corpus, labels: Sequence[str], loss: LossReport) -> Supe
     return Supervision(
         sentences, mentions.firsts[keep], mentions.lasts[keep], numbers[keep], states, unknown
     )
+
+
+def with_counterexamples(corpus: Corpus, known: Supervision) -> Supervision:
+    """For a label whose examples are mostly in text that was not checked for it, take the rest of
+    their sentences as checked. With nothing against it, the label would claim every word.
+    """
+    states, unknown, count = known.states.copy(), list(known.unknown), known.unknown.shape[1]
+    sentences = corpus.sentence_of(known.firsts)
+    for label in np.flatnonzero(known.unknown[np.unique(states)].any(axis=0)).tolist():
+        own = sentences[known.labels == label]
+        lows, highs = corpus.sentences[own], corpus.sentences[own + 1]
+        before = np.append(0, np.cumsum(known.unknown[known.states, label]))
+        loose = before[highs] > before[lows]
+        if 2 * loose.sum() > len(loose):
+            tokens = np.unique(ranges(lows[loose], highs[loose]))
+            earlier, which = np.unique(states[tokens], return_inverse=True)
+            states[tokens] = len(unknown) + which
+            unknown += [unknown[state] & (np.arange(count) != label) for state in earlier]
+    return replace(known, states=states, unknown=np.array(unknown))
 
 
 def _review_states(corpus: Corpus, labels: Sequence[str]) -> tuple[Ints, Bools]:

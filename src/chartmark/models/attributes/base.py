@@ -49,7 +49,8 @@ class Choices:
     def known(self, corpus: Corpus, loss: LossReport) -> Ints:
         """(mentions, attributes): the annotated answer, or `UNKNOWN`."""
         applicable = self.applicable(corpus)
-        answers = np.where(applicable & self.reviewed(corpus), 0, UNKNOWN)
+        reviewed = applicable & self.reviewed(corpus)
+        answers = np.where(reviewed, 0, UNKNOWN)
         columns = {name: column for column, name in enumerate(self.names)}
         for row, entity in enumerate(corpus.mentions.entities):
             for name, value in entity.attributes.items():
@@ -60,7 +61,14 @@ class Choices:
                     loss.add("attribute not learned: the schema does not allow it there")
                     if column is not None:
                         answers[row, column] = UNKNOWN
-        return answers
+        # Values that were given where nobody said "no" of the others would teach that all have one.
+        loose = (answers > 0) & ~reviewed
+        count, others = loose.sum(axis=0), (applicable & (answers == UNKNOWN)).sum(axis=0)
+        loose &= (count > (answers == 0).sum(axis=0)) & (4 * others > count)
+        loss.add(
+            "attribute not learned: the entities without it were not checked", int(loose.sum())
+        )
+        return np.where(loose, UNKNOWN, answers)
 
     def marked(self, entities: list[Entity], answers: Ints) -> list[Entity]:
         """The entities with these answers in place of their own attributes."""

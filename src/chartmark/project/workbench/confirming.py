@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import replace
+from typing import Literal
 
 from chartmark.core import (
     FALSE,
@@ -10,31 +11,41 @@ from chartmark.core import (
     Entity,
     EntityKey,
     Judgement,
-    Relation,
     Review,
     Schema,
-    includes,
 )
 from chartmark.core.coverage import Coverage
 from chartmark.core.unchecking import Gap, around, with_gaps
-from chartmark.project.workbench.identity import Moves
+from chartmark.project.workbench.identity import Moves, moves_between
 from chartmark.store import items
 from chartmark.store.notes import Note
-from chartmark.store.states import MarkState, mark_after
-from chartmark.store.tasks import Question
+from chartmark.store.states import FINISHED, Event, MarkState, mark_after, task_after
+from chartmark.store.tasks import Question, StoredTask
+
+Effect = Literal["confirm", "correct", "take back", "none"]
+"""What an edit does to the answer to its task's question."""
 
 
-def asks(question: Question | None, *entities: Entity) -> bool:
+def effect_of(task: StoredTask, event: Event, note: Document, question: Question) -> Effect:
+    if event in ("confirm", "submit"):
+        return "confirm"
+    # A likely mistake was confirmed in another task, which alone can take that back.
+    if task.state not in FINISHED or question.queue == "mistake":
+        return "none"
+    if task_after(task.state, event) not in FINISHED:
+        return "take back"
+    if question.pair:
+        stands = any(asks(question, j.first, j.second) for j in note.judgements)
+    else:
+        stands = any(_answers(review, question) for review in note.reviewed)
+    return "correct" if stands else "none"
+
+
+def asks(question: Question, *entities: Entity) -> bool:
     """Whether the question is about this entity, or the link between these two."""
-    if question is None:
-        return False
     if question.pair:
         return {entity.key for entity in entities} == set(question.pair)
-    return any(_touches(question, entity) for entity in entities)
-
-
-def _touches(span: Question | Review, entity: Entity) -> bool:
-    return any(a < span.end and span.start < b for a, b in entity.fragments)
+    return any(a < question.end and question.start < b for e in entities for a, b in e.fragments)
 
 
 def _review_of(question: Question, schema: Schema) -> Review:
@@ -42,12 +53,16 @@ def _review_of(question: Question, schema: Schema) -> Review:
     return Review(question.start, question.end, *map(frozenset, names))
 
 
+def _pair_in(document: Document, question: Question, schema: Schema) -> list[Entity]:
+    asked = (entity for entity in document.entities if entity.key in (question.pair or ()))
+    return [entity for entity in asked if entity.label in schema.entity_labels]
+
+
 def confirmed(document: Document, question: Question, schema: Schema) -> Document:
     """The note with the question answered: its own range and no more, or its pair."""
     if question.pair:
-        pair = [entity for entity in document.entities if entity.key in question.pair]
-        if len(pair) < 2:
-            return document  # One of the two was a mistake, and has been removed.
+        if len(pair := _pair_in(document, question, schema)) < 2:
+            return document  # One of the two has been removed, or its label retired.
         judged = Judgement(pair[0], pair[1], frozenset(schema.relation_labels))
         return replace(document, judgements=tuple(dict.fromkeys((*document.judgements, judged))))
     reviews = tuple(dict.fromkeys((*document.reviewed, _review_of(question, schema))))
@@ -105,8 +120,12 @@ def corrected(base: Document, new: Document, moves: Moves, schema: Schema) -> Do
     return _with_answers(new, checked, schema)
 
 
-def undecided(new: Document, shown: Document, moves: Moves) -> Document:
-    """In confirmed text, a suggestion for a new or relabelled entity is no "no" while it stands."""
+def undecided(
+    new: Document, shown: Document, moves: Moves, asked: Schema, known: Schema
+) -> Document:
+    """Confirmed text says no "no" for a new or relabelled entity where a suggestion for it still
+    stands, or where the page did not offer the attribute or the relation.
+    """
     same = {entity.key for old, entity in moves.items() if old[1] == entity.label}
     fresh = {entity.key: entity for entity in new.entities if entity.key not in same}
     linked = {relation.key for relation in new.relations}
@@ -122,97 +141,82 @@ def undecided(new: Document, shown: Document, moves: Moves) -> Document:
         for end in (r.head, r.tail)
         if end.key in fresh and r.key not in linked
     ]
-    settled = Coverage(new)
-    return with_gaps(new, (gap for gap in gaps if settled.entity(gap[2].key)))
+    hidden = known.without((), asked.relation_labels, asked.attribute_names)
+    for e in fresh.values():
+        gaps += (("attributes", a.name, e) for a in hidden.attributes if a.applies_to(e.label))
+        links = (r for r in hidden.relations if any(e.label in pair for pair in r.arguments))
+        gaps += (("relations", r.name, e) for r in links)
+    return with_gaps(new, gaps)
+
+
+def _answers(review: Review, question: Question) -> bool:
+    return review.start <= question.start and question.end <= review.end and bool(review.entities)
 
 
 def reopened(document: Document, question: Question, schema: Schema) -> Document:
-    """The note without the question's last confirmation. An earlier one for fewer labels stays."""
+    """The note with the question unanswered for today's labels. Passages inside it stay so."""
     if question.pair:
-        others = (j for j in document.judgements if not asks(question, j.first, j.second))
+        pair = _pair_in(document, question, schema)
+        others = (j for j in document.judgements if {j.first, j.second} != set(pair))
         return replace(document, judgements=tuple(others))
-    own = _review_of(question, schema)
-    holders = [
-        r
-        for r in document.reviewed
-        if r.start <= own.start and own.end <= r.end and r.entities
-        if not question.labels or r.entities <= set(schema.entity_labels)
-    ]
-    widest = [r for r in holders if not any(_names(r, own) < _names(x, own) for x in holders)]
-    reviews = [r for r in document.reviewed if r not in widest]
-    for r in widest:
+    own, reviews = _review_of(question, schema), []
+    for r in document.reviewed:
+        left = [(getattr(r, layer) or frozenset()) - getattr(own, layer) for layer in LAYERS]
+        part = not r.entities and r.start < own.end and own.start < r.end
+        # A sample's task asks for some labels only, and has no say over a fuller review.
+        if not (_answers(r, question) or part) or (question.labels and any(left)):
+            reviews.append(r)
+            continue
         rest = around(document.text, (r.start, r.end), [(own.start, own.end)])
         reviews += (replace(r, start=start, end=end) for start, end in rest)
-        retired = [(getattr(r, layer) or frozenset()) - getattr(own, layer) for layer in LAYERS]
-        reviews += [Review(own.start, own.end, *retired)] * any(retired)
+        reviews += [Review(max(r.start, own.start), min(r.end, own.end), *left)] * any(left)
     return replace(document, reviewed=tuple(dict.fromkeys(reviews)))
 
 
-def _names(review: Review, among: Review) -> set[tuple[str, str]]:
-    pairs = ((layer, name) for layer in LAYERS for name in getattr(among, layer))
-    return {(layer, name) for layer, name in pairs if includes(getattr(review, layer), name)}
-
-
 def drafts_in(
-    base: Note,
-    new: Note,
-    own: Set[object],
-    schema: Schema,
-    answered: Question | None,
-    taken_back: Question | None,
+    base: Note, new: Note, own: Set[object], question: Question, effect: Effect, schema: Schema
 ) -> frozenset[object]:
     """The keys of what is not confirmed after an edit. Those not in `own` were suggestions.
 
     A change to confirmed work or within confirmed text is a correction, and counts at once. So does
-    a link that leads out of an answered passage, with the entity at its far end.
+    a new link that leads out of an answered passage, with the entity at its far end.
     """
-    document, shown = new.document, schema.restrict(new.document)
-    earlier = dict(
-        zip(_identities(base), map(base.state_of, items.keys(base.document)), strict=False)
+    document, shown, earlier = (
+        new.document,
+        schema.restrict(new.document),
+        _earlier_states(base, new),
     )
     states: dict[object, MarkState] = {
-        key: earlier.get(identity, "draft" if key in own else "suggested")
-        for key, identity in zip(items.keys(document), _identities(new), strict=False)
+        key: earlier.get(key, "draft" if key in own else "suggested")
+        for key in items.keys(document)
     }
-    for key in _unsupported(shown, taken_back) if taken_back else ():
-        states[key] = mark_after(states[key], "reopen")
-    settled = Coverage(document)
-    sure: set[object] = {end.key for j in document.judgements for end in (j.first, j.second)}
-    unsure = {key for key, state in states.items() if state != "confirmed"}
-    for e in shown.entities:
-        if e.key in unsure and (settled.entity(e.key) or asks(answered, e)):
-            sure.add(e.key)
-    visible = {relation.key for relation in shown.relations}
-    for r in document.relations:
-        if r.key not in unsure or (
-            r.key in visible and (settled.relation(*r.key) or asks(answered, r.head, r.tail))
-        ):
-            sure |= {r.key, r.head.key, r.tail.key}
+    links = [r for r in shown.relations if asks(question, r.head, r.tail)]
+    asked: set[object] = {r.key for r in links}
+    if not question.pair:
+        asked |= {e.key for e in shown.entities if asks(question, e)}
+        asked |= {end.key for r in links for end in (r.head, r.tail) if effect == "take back"}
+    if effect == "take back":
+        states |= {key: mark_after(states[key], "reopen") for key in asked}
+    unsure, settled = {k for k, state in states.items() if state != "confirmed"}, Coverage(document)
+    sure = {"confirm": asked, "correct": asked - earlier.keys()}.get(effect, set())
+    sure |= {e.key for e in shown.entities if e.key in unsure and settled.entity(e.key)}
+    sure |= {r.key for r in shown.relations if r.key in unsure and settled.relation(*r.key)}
+    ends = [(r.head, r.tail) for r in document.relations if r.key in sure or r.key not in unsure]
+    ends += ((judged.first, judged.second) for judged in document.judgements)
+    sure |= {end.key for pair in ends for end in pair}
     final = {key: mark_after(states[key], "confirm" if key in sure else "save") for key in unsure}
     return frozenset(key for key, state in final.items() if state == "draft")
 
 
-def _identities(note: Note) -> list[object]:
-    return items.identities(note.document, note.ids)
-
-
-def _unsupported(document: Document, question: Question) -> set[object]:
-    """What the question was about, less what other confirmed text holds or leads to."""
-
-    def held(item: Entity | Relation, *ends: Entity) -> bool:
-        return any(
-            all(includes(review.entities, end.label) for end in ends)
-            and (isinstance(item, Entity) or includes(review.relations, item.label))
-            and any(_touches(review, end) for end in ends)
-            for review in document.reviewed
-        )
-
-    links = [r for r in document.relations if asks(question, r.head, r.tail)]
-    if question.pair:
-        return {r.key for r in links}
-    entities = [e for e in document.entities if asks(question, e)]
-    entities += [end for r in links for end in (r.head, r.tail)]
-    return {
-        *(e.key for e in entities if not held(e, e)),
-        *(r.key for r in links if not held(r, r.head, r.tail)),
-    }
+def _earlier_states(base: Note, new: Note) -> dict[object, MarkState]:
+    """By their new keys. A link that takes the place of a confirmed one is a correction of it."""
+    moves, now = moves_between(base, new), {relation.key for relation in new.document.relations}
+    states: dict[object, MarkState] = {e.key: base.state_of(old) for old, e in moves.items()}
+    replaced = set()
+    for r in base.document.relations:
+        if r.head.key in moves and r.tail.key in moves:
+            key = replace(r, head=moves[r.head.key], tail=moves[r.tail.key]).key
+            states[key] = base.state_of(r.key)
+            if key not in now and states[key] == "confirmed":
+                replaced.add(frozenset(key[:2]))
+    return {**{key: "confirmed" for key in now if frozenset(key[:2]) in replaced}, **states}

@@ -10,7 +10,7 @@ from chartmark.project.workbench.sheets import Edit, Sheet, entities_by_id, make
 from chartmark.store import Connection, annotations, items, leases, notes, rounds, settings, tasks
 from chartmark.store.notes import Note
 from chartmark.store.settings import Settings
-from chartmark.store.states import FINISHED, Event, task_after
+from chartmark.store.states import Event, task_after
 from chartmark.store.tasks import Question, StoredTask
 
 
@@ -41,7 +41,7 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
         raise StaleEditError(make_sheet(task, note, config))
     event: Event = "submit" if task.double and edit.action == "confirm" else edit.action
     outcome, earlier = (
-        _outcome(task, note, edit, event, schema),
+        _outcome(task, note, edit, event, config),
         items.unpack(note.document, task.pending),
     )
     pending = items.pack(suggestions.standing(outcome.shown, outcome.note.document))
@@ -73,10 +73,11 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
     return saved.revision
 
 
-def _outcome(task: StoredTask, note: Note, edit: Edit, event: Event, schema: Schema) -> _Outcome:
-    base, confirms = base_of(task, note), edit.action == "confirm"
+def _outcome(task: StoredTask, note: Note, edit: Edit, event: Event, config: Settings) -> _Outcome:
+    schema = config.schema.only(task.question.labels)
+    base = base_of(task, note)
     own, shown = split_markup(edit, note.document, schema)
-    work = shown if confirms else own
+    work = shown if edit.action == "confirm" else own
     kept = set(items.keys(work))
     marks = {id: e for id, e in entities_by_id(edit.entities).items() if e.key in kept}
     new = with_work(base, work, identify(marks, note, base, schema), schema)
@@ -85,19 +86,16 @@ def _outcome(task: StoredTask, note: Note, edit: Edit, event: Event, schema: Sch
         moves_between(base, new),
     )
     document = confirming.corrected(base.document, new.document, moves, schema)
-    document = confirming.undecided(document, shown, moves)
-    finished = task_after(task.state, event) in FINISHED
+    document = confirming.undecided(document, shown, moves, schema, config.known)
+    effect = confirming.effect_of(task, event, document, question)
     # A likely mistake was confirmed before, perhaps for fewer labels than there are today.
-    vouches = question.queue != "mistake"
-    taken_back = vouches and task.state in FINISHED and not finished
-    if confirms and vouches:
+    if effect == "confirm" and question.queue != "mistake":
         document = confirming.confirmed(document, question, schema)
-    elif taken_back:
+    elif effect == "take back":
         document = confirming.reopened(document, question, schema)
     new = new._replace(document=document)
     if not task.double:
-        asked = question if finished else None, question if taken_back else None
-        drafts = confirming.drafts_in(base, new, set(items.keys(own)), schema, *asked)
+        drafts = confirming.drafts_in(base, new, set(items.keys(own)), question, effect, schema)
         new = new._replace(drafts=drafts)
     return _Outcome(base, new, shown, question)
 

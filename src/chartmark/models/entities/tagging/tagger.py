@@ -17,7 +17,7 @@ from chartmark.models.entities.tagging.term_lists import ENOUGH, with_matches
 from chartmark.models.words import EmbeddingOptions
 from chartmark.text import Corpus, Tokens
 from chartmark.text.compiled import Doubles, Ints
-from chartmark.text.tags import Supervision, supervision
+from chartmark.text.tags import Supervision, supervision, with_counterexamples
 
 _UNCHECKED: Final = 0.9
 """The odds that a token has a label that nobody checked it for, against its having none.
@@ -60,7 +60,7 @@ class Tagger(ABC, Generic[T]):
         if early := self._early_matches(corpus.tokens):
             early = early.take(~corpus.is_synthetic(early.firsts))
             self._rejected = rejected_keys(corpus.tokens, early, known)
-        self.learn(corpus, known, loss)
+        self.learn(corpus, with_counterexamples(corpus, known), loss)
 
     def predict(self, corpus: Corpus, sentences: Ints) -> Spans:
         tokens, threshold, found = corpus.tokens, self.options.threshold, [np.zeros((5, 0))]
