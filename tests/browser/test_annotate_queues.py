@@ -1,11 +1,13 @@
 """Going through the three queues while the model learns."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from chartmark.core import Document
+import chartmark
+from chartmark.core import Document, Review
 from tests.browser.annotating import Screen, hold, next_held, project_of
 from tests.models.notes import DRUGS, note, notes
 from tests.project.projects import bare, make
@@ -166,3 +168,49 @@ def test_a_big_note_draws_only_what_is_near_and_edits_to_its_end(tmp_path, serve
     assert "Finis Sign" in screen.stored()
     assert len(screen.sheet()["entities"]) == 1002
     page.wait_for_function("() => performance.getEntriesByName('chartmark:edit').length === 2")
+
+
+def test_a_digit_answers_a_pair_whatever_is_selected_and_undo_keeps_the_answers(
+    tmp_path, serve, page
+):
+    given = note("Gave [warfarin|Drug] sodium as [1 mg|Dose] or [2 mg|Dose] or [3 mg|Dose].")
+    read = Review(0, len(given.text), relations=frozenset())
+    screen = Screen(
+        page, serve(project_of(tmp_path, [replace(given, reviewed=(read,))])), "queue=pair"
+    )
+    screen.press("ArrowRight 1")
+    screen.tag("Drug").click()
+    screen.press("1 1 b")
+    before = screen.document()
+    assert (before.entities, len(before.relations)) == (given.entities, 3)
+
+    screen.press("Tab Shift+ArrowRight")
+    expect(page.locator("#question h2")).to_contain_text("warfarin sodium")
+    screen.saved()
+    screen.press("Control+z")
+    screen.saved()
+    assert screen.document() == before
+
+
+def test_one_key_takes_a_confirmation_back(screen):
+    first = screen.task
+    screen.press("Enter b u")
+    assert (screen.task, screen.sheet()["state"]) == (first, "open")
+    assert not any(document.annotated for document in chartmark.read(screen.server.project))
+
+
+def test_a_double_click_removes_one_link(tmp_path, serve, page):
+    screen = Screen(page, serve(project_of(tmp_path, notes(1))), "note=0-0")
+    page.get_by_label("Remove this link").first.dblclick()
+    assert sum(">" in item for item in screen.stored()) == 1
+
+
+@pytest.mark.parametrize("words", ["cough", "dry cough"])
+def test_a_click_on_a_new_entity_lets_it_be_relabelled(tmp_path, serve, page, words):
+    screen = Screen(page, serve(project_of(tmp_path, [Document("n", "A dry cough.")])), "note=n")
+    screen.drag_over(words)
+    screen.press("1")
+    box = screen.box("cough")
+    page.mouse.click(box["left"] + 8, box["top"] + 10)
+    page.locator("#labels").get_by_role("button", name="Sign").click()
+    assert screen.stored() == {f"{words} Sign"}

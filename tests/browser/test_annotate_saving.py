@@ -3,12 +3,16 @@
 import re
 from dataclasses import replace
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
+import chartmark
 from chartmark.core import Document, EntityType
 from chartmark.core.schema_file import schema_to_record
+from chartmark.store import Store
 from tests.browser.annotating import SCHEMA, Screen, hold, next_held, project_of
+from tests.project.projects import rows
 
 PUT = re.compile(r"/api/tasks/\d+$")
 
@@ -134,3 +138,62 @@ def test_a_new_label_is_shown_before_anything_is_confirmed_for_it(screen):
     assert screen.sheet()["state"] == "open"
     screen.press("ArrowRight 4")
     assert screen.stored() == {"warfarin Test"}
+
+
+def end_with(screen, action):
+    if action == "flag":
+        screen.page.keyboard.press("f")
+        screen.page.get_by_label("What is the difficulty?").fill("Which rash?")
+    screen.press("Enter")
+
+
+@pytest.mark.parametrize(("action", "state"), [("confirm", "confirmed"), ("flag", "flagged")])
+@pytest.mark.parametrize("outage", ["down", "reload", "frozen"])
+def test_an_ending_is_sent_once_the_server_answers(screen, action, state, outage):
+    page, task, server = screen.page, screen.task, psutil.Process(screen.server.process.pid)
+    screen.press("ArrowRight 1")
+    screen.saved()
+    if outage == "frozen":
+        server.suspend()
+    else:
+        page.route(PUT, lambda route: route.abort())
+    try:
+        end_with(screen, action)
+        expect(page.locator("#saved")).to_have_text("Not saved")
+        expect(page.locator("#trouble")).to_contain_text("is kept here")
+        screen.press("Delete s")
+    finally:
+        server.resume()
+    if outage == "reload":
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.reload()
+        expect(page.locator("#trouble")).to_contain_text("is kept here")
+    page.unroute(PUT)
+
+    expect(page.locator("#empty")).to_contain_text("No whole notes are left")
+    assert screen.stored(task) == {"warfarin Drug"}
+    comment = "Which rash?" * (action == "flag")
+    assert (screen.sheet(task)["state"], screen.sheet(task)["comment"]) == (state, comment)
+    assert page.evaluate("localStorage.length") == 0
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="Needs Linux's limits")
+def test_a_confirmation_outlasts_a_disk_that_takes_no_more(screen):
+    task, server = screen.task, psutil.Process(screen.server.process.pid)
+    usual = server.rlimit(psutil.RLIMIT_FSIZE)
+    server.rlimit(psutil.RLIMIT_FSIZE, (0, usual[1]))
+    screen.press("ArrowRight 1 Enter")
+    expect(screen.page.locator("#trouble")).to_contain_text("Cannot use the project file")
+    assert not screen.document().annotated
+
+    server.rlimit(psutil.RLIMIT_FSIZE, usual)
+    expect(screen.page.locator("#empty")).to_contain_text("No whole notes are left")
+    assert (screen.stored(task), screen.document().annotated) == ({"warfarin Drug"}, True)
+    with Store(screen.server.project) as store:
+        assert rows(store, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_note_that_is_erased_leaves_the_screen(screen):
+    chartmark.erase(screen.server.project, note="n")
+    expect(screen.page.locator("#empty")).to_contain_text("This note is no longer here")
+    assert "warfarin" not in screen.page.content()

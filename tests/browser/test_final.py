@@ -50,3 +50,20 @@ def test_a_given_model_can_be_removed(serve, page, tmp_path):
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(page.get_by_role("button", name="Remove the given model")).to_be_hidden()
     server.wait_for(lambda: server.call("GET", "/training")["model"] is None)
+
+
+def test_a_neural_model_is_started_with_a_double_click(serve, page, tmp_path, tiny, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    server = serve(ward(tmp_path, texts=["Take aspirin 5 mg daily."]))
+    page.goto(f"{server.origin}/results?token={server.token}")
+    page.get_by_label("Relations", exact=True).select_option("transformer")
+    page.get_by_label("Encoder for relations").fill(tiny()["encoder"])
+    page.get_by_text("Further options").click()
+    page.locator("#final-options").fill("relations.epochs=1")
+    page.locator("#final-train").dblclick()
+    expect(page.locator("#final-progress")).to_be_visible()
+    expect(page.locator(".notice.error, dialog")).to_have_count(0)
+    expect(page.locator("#final-kept")).to_contain_text("transformer", timeout=180_000)
+    page.get_by_role("button", name="Make tables").click()
+    expect(page.locator("#run")).to_contain_text("with the final model", timeout=180_000)
+    expect(page.locator("#rows")).to_contain_text("predicted")

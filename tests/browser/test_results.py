@@ -1,10 +1,13 @@
 import zipfile
+from datetime import date
 
 import openpyxl
 from playwright.sync_api import expect
 
 import chartmark
 from chartmark.core import Document
+from tests.browser.annotating import Screen
+from tests.project.projects import add
 from tests.wards import scratch_folders, ward
 
 TEXTS = ["Take aspirin 5 mg <b>today</b>.", "Take warfarin 3 mg.", "All is well."]
@@ -50,3 +53,22 @@ def test_without_a_model_the_page_says_what_to_do(serve, page, tmp_path):
     page.goto(f"{server.origin}/results?token={server.token}")
     page.get_by_role("button", name="Make tables").click()
     expect(page.locator("#run")).to_contain_text("Confirm a few passages first", timeout=60_000)
+
+
+def test_a_wrong_row_leads_to_its_passage_and_its_correction_dates_the_tables(
+    serve, page, tmp_path
+):
+    project = ward(tmp_path, texts=TEXTS[1:])
+    add(project, [Document("dated", "Take aspirin 5 mg with breakfast.", date=date(2021, 4, 3))])
+    server = serve(project)
+    page.goto(f"{server.origin}/results?token={server.token}")
+    page.get_by_role("button", name="Make tables").click()
+    page.get_by_label("Filter the findings").fill("2021-04 breakfast drug")
+    expect(page.locator("#total")).to_have_text("1 finding")
+    page.get_by_role("button", name="Wrong").click()
+    address = page.get_by_role("link", name="In the queue").get_attribute("href")
+    expect(page.locator("#run")).not_to_contain_text("out of date")
+    screen = Screen(page.context.new_page(), server, address.partition("?")[2])
+    assert "breakfast" in screen.passage
+    screen.press("Tab Delete Enter")
+    expect(page.locator("#run")).to_contain_text("These tables are out of date")

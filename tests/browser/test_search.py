@@ -40,3 +40,21 @@ def test_finding_queueing_priority_and_picking_a_note(serve, page, tmp_path):
     page.get_by_label("Note or patient id").fill("#22")
     expect(page.locator("#notes li")).to_have_count(1)
     expect(page.locator("#notes a")).to_have_attribute("href", "/annotate?note=new+%2322")
+
+
+def test_a_search_pages_on_survives_back_and_leads_to_its_passage(serve, page, tmp_path):
+    server = serve(ward(tmp_path, texts=[f"Chest pain on day {n} of the stay." for n in range(70)]))
+    opened = server.call("POST", "/tasks/next", {})
+    page.goto(f"{server.origin}/search?token={server.token}")
+    page.get_by_label("Words to find").fill("“chest pain”")
+    page.keyboard.press("Enter")
+    expect(page.locator("#found-count")).to_have_text("The first 50 passages")
+    page.get_by_role("button", name="Show more passages").click()
+    expect(page.locator("#found-count")).to_have_text("70 passages")
+    day = 68 if "day 69" in opened["text"] else 69
+    page.locator("#hits li", has_text=f"day {day}").get_by_role("button").click()
+    page.get_by_role("link", name="Annotate now").click()
+    expect(page.locator("#rows")).to_contain_text(f"day {day}")
+    page.go_back()
+    expect(page.get_by_label("Words to find")).to_have_value("“chest pain”")
+    expect(page.locator("#hits li").first).to_contain_text("Chest pain")

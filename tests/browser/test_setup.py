@@ -113,6 +113,7 @@ def test_renaming_merging_and_retiring_lose_no_work(server, page):
     button(page, "Merge Amount").click()
     page.get_by_label("Merge into").select_option(label="Dose")
     expect(page.get_by_role("dialog")).to_contain_text("2 confirmed annotations and Dose has 4")
+    expect(page.get_by_label("Keep the work")).to_be_checked()
     button(page, "Merge and save").click()
     expect(field(page, "Name of Amount")).to_have_count(0)
     merged = {"Dose": 6, "<b>Medicine": 6}, {"gives": 6}

@@ -31,6 +31,9 @@ def test_from_working_alone_to_a_team(serve, page, tmp_path):
             sign_in(page, name)
             page.wait_for_url(f"{server.origin}/team")
     expect(page.locator("#accounts")).to_contain_text("<i>bob")
+    page.get_by_label("Role of <i>bob").press("ArrowDown")
+    expect(page.get_by_role("button", name="Change role")).to_be_visible()
+    assert [user.role for user in chartmark.list_users(server.project)] == ["annotator", "admin"]
     expect(page.locator("#address")).to_have_text(server.origin)
     expect(page.locator("#only-here")).to_be_visible()
     page.get_by_role("button", name="Sign out").click()
@@ -61,8 +64,9 @@ def test_a_reviewer_settles_side_by_side(serve, page, tmp_path):
     expect(page.locator("#agreement")).to_contain_text("ann and bob")
     page.get_by_role("button", name="All as bob").click()
     page.locator(".point").first.get_by_text("Sign").click()
-    page.get_by_role("button", name="Settle").click()
+    page.get_by_role("button", name="Settle").dblclick()
     expect(page.locator("#disputes")).to_contain_text("0 to settle. 1 settled")
+    expect(page.locator(".notice.error")).to_have_count(0)
     settled = stored(project)["note"]
     assert (settled.entities, settled.relations) == (ONE.entities, ONE.relations)
 
@@ -137,6 +141,8 @@ def test_scores_errors_a_sample_and_the_record(serve, page, tmp_path):
     page.locator("#by").select_option("site")
     page.get_by_role("button", name="Score now").click()
     expect(page.locator("#group option")).to_have_text(["all", "(blank)", "A", "B"])
+    page.locator("#group").select_option("A")
+    expect(page.locator("#scores")).to_contain_text("the 12 test notes whose site is A")
     page.locator("#error-split").select_option("test")
     page.get_by_role("button", name="Look anyway").click()
     expect(page.locator("#errors a").first).to_have_text("test")

@@ -1,5 +1,6 @@
 """Small projects, and an annotator who works through a `Workbench`."""
 
+import csv
 from dataclasses import replace
 
 import chartmark
@@ -37,6 +38,14 @@ def stored(project):
 def rows(store, query):
     with store.reading() as db:
         return [tuple(row) for row in db.execute(query)]
+
+
+def table(source, name="mentions"):
+    """The rows of one of the tables of a project's confirmed work."""
+    folder = source.with_name("tables")
+    chartmark.export(source, folder, "tables", overwrite=True)
+    with (folder / f"{name}.csv").open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
 
 
 def config(store):

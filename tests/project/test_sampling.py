@@ -5,8 +5,10 @@ import pytest
 import chartmark
 from chartmark.core import ChartmarkError
 from chartmark.core.schema_file import schema_from_record
+from chartmark.project.configuring import Choices, change_choices
 from tests.models.notes import SCHEMA, note, notes
-from tests.project.projects import answer, bare, edit, mark, relabel, stored
+from tests.project.projects import answer, bare, edit, mark, relabel, stored, work_through
+from tests.project.teams import enrol
 
 KINDS = {
     "flagged": (20, "Later [aspirin|Drug] provoked a [rash|Sign] at home."),
@@ -93,3 +95,46 @@ def test_a_sample_follows_a_renamed_label(bench):
     found = chartmark.sample(bench.store.path)
     assert (found.labels, sum(s.reviewed for s in found.strata)) == (["ADE"], 10)
     assert bench.next_task("sample").labels["entities"] == [{"name": "ADE"}]
+
+
+def test_a_note_that_waits_for_a_second_person_is_named_and_hides_no_other(bench):
+    project = bench.store.path
+    enrol(project, ann="annotator", bob="reviewer")
+    work(bench, "test", 3)
+    with pytest.raises(ChartmarkError, match="wait for a second annotator: 3"):
+        chartmark.evaluate(project)
+    change_choices(bench.store, Choices(calibration=0, double_share=0), "bob")
+    work(bench, "sample", 47)
+    found = chartmark.sample(project)
+    assert sum(stratum.reviewed for stratum in found.strata) == 47
+    assert [(w.by, w.needs, w.people) for w in found.waiting] == [
+        (["ann"], "a second annotator", ["bob"])
+    ] * 3
+    assert len(chartmark.evaluate(project).notes) == 47
+    work(bench.by("bob"), "test", 3)
+    assert (chartmark.sample(project).waiting, len(chartmark.evaluate(project).sample.notes)) == (
+        [],
+        50,
+    )
+
+
+def test_a_note_that_the_random_draw_skipped_does_not_join_it_by_way_of_the_sample(bench):
+    bench.save((sheet := bench.next_task("test")).task, edit(sheet, "skip"))
+    work(bench, "test", 2)
+    work(bench, "sample", 48)
+    found = chartmark.evaluate(bench.store.path)
+    assert (len(found.notes), len(found.sample.notes)) == (2, 50)
+
+
+def test_a_sample_for_a_relation_scores_that_by_note(open_bench):
+    caused = note(KINDS["flagged"][1], ("causes", 0, 1))
+    gold = {
+        id: replace(d, relations=caused.relations * ("flagged" in id)) for id, d in GOLD.items()
+    }
+    bench = open_bench([*notes(20), *bare(gold.values())])
+    chartmark.sample(bench.store.path, ["causes"], size=40)
+    work_through(bench, gold.values(), "sample")
+    columns = chartmark.evaluate(bench.store.path, tables=chartmark.WriteOptions()).tables["notes"]
+    assert next(iter(columns)) == "causes"
+    assert columns["causes"].prevalence.value == pytest.approx(20 / 200)
+    assert columns["causes"].sensitivity.value == 1

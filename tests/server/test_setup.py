@@ -133,3 +133,26 @@ def test_an_odd_encoding_is_the_senders_fault(client, view, encoding):
     id = upload(client, {"a.csv": b"id,text\n1,fever\n"})
 
     assert client.get(f"/uploads/{id}/{view}", params={"encoding": encoding}).status_code == 400
+
+
+def test_a_term_counts_once(tmp_path):
+    with client_for(ward(tmp_path)) as client:
+        id = upload(client, {"drugs.txt": b"aspirin\nAspirin\naspirin\nheparin\n"})
+        assert client.post("/terms", json={"upload": id, "label": "Drug"}).json()["terms"] == 2
+        assert client.get("/project").json()["terms"] == {"Drug": 2}
+
+
+def test_no_message_names_an_option_of_the_command_line(tmp_path):
+    with client_for(ward(tmp_path)) as client:
+        replies = [
+            client.put("/sample", json={"notes": 5}),
+            client.post("/erasures", json={}),
+            client.post("/import", json={"upload": upload(client, {"a.csv": b"x,y\n1,2\n"})}),
+            client.post("/import", json={"upload": upload(client, {"a.txt": b"\xff\xe9"})}),
+            client.post("/import", json={"upload": upload(client, {"a.xml": b"<document>\xe9"})}),
+            client.post(
+                "/terms", json={"upload": upload(client, {"a.csv": b"x,y\n1,2\n"}), "label": "Drug"}
+            ),
+        ]
+    assert [reply.status_code for reply in replies] == [400] * len(replies)
+    assert [reply.text for reply in replies if "--" in reply.text] == []

@@ -31,3 +31,10 @@ def test_what_tags_cannot_hold_is_counted():
         "entity not learned: the schema lacks its label": 1,
         "entity that can be found only in parts: it spans sentences": 1,
     }
+
+
+def test_unconfirmed_text_between_the_parts_of_an_entity_is_not_learned_as_that():
+    parts = Entity("Sign", ((0, 4), (28, 31)))
+    note = Document("n", "Rash today. Slept well. The arm.", (parts,), reviewed=(Review(0, 11),))
+    assert not len(supervision(Corpus([note]), ["Sign"], LossReport()).labels)
+    assert len(supervision(Corpus([note.confirmed()]), ["Sign"], LossReport()).labels) == 1

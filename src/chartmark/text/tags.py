@@ -76,6 +76,11 @@ def supervision(corpus: Corpus, labels: Sequence[str], loss: LossReport) -> Supe
     _, starts, ends = tokens.spans(mentions.firsts, mentions.lasts)
     edges = np.array([(e.start, e.end, len(e.fragments)) for e in mentions.entities]).reshape(-1, 3)
     split = keep & (edges[:, 2] > 1)
+    unread = split & (
+        checked[mentions.lasts] - checked[mentions.firsts] < mentions.lasts - mentions.firsts
+    )
+    loss.add("entity not learned: the text between its parts is not confirmed", int(unread.sum()))
+    keep, split = keep & ~unread, split & ~unread
     loss.add("entity learned as one span: it has several fragments", int(split.sum()))
     uneven = keep & ((edges[:, 0] != starts) | (edges[:, 1] != ends))
     loss.add("entity learned as whole tokens: it starts or ends inside one", int(uneven.sum()))

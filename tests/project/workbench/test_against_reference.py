@@ -1,6 +1,5 @@
 """Random work on a project, beside a reference: no confirmation is lost, and none is invented."""
 
-import csv
 import random
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from chartmark.project.configuring import Choices, change_choices
 from chartmark.project.workbench import searching, settling, sheets
 from chartmark.project.workbench.knowledge import set_terms
 from chartmark.store import doubles
-from tests.project.projects import config, edit, make, relabel, rows
+from tests.project.projects import config, edit, make, relabel, rows, table
 from tests.project.teams import enrol
 from tests.project.workbench.reference import Mark, Reference
 
@@ -71,7 +70,7 @@ class Page:
 
 class Team:
     def __init__(self, folder, seed):
-        self.folder, self.rng, self.numbers = folder, random.Random(seed), count(1)
+        self.rng, self.numbers = random.Random(seed), count(1)
         self.ref, self.page = Reference(SCHEMA, SCHEMA), None
         self.tasks, self.flagged = {}, {}
         given = [Mark("given", 0, slot, label) for slot, label in enumerate(SCHEMA.entity_labels)]
@@ -398,17 +397,15 @@ class Team:
 
     def check_tables(self, sure):
         ref = self.ref
-        chartmark.export(self.project, self.folder / "tables", "tables", overwrite=True)
-        with (self.folder / "tables/mentions.csv").open(encoding="utf-8-sig") as file:
-            table = {(row["note"], int(row["start"])): row for row in csv.DictReader(file)}
+        cells = {(row["note"], int(row["start"])): row for row in table(self.project)}
         shown = {(ref.marks[n].note, span_of(ref.marks[n])[0]): n for n in sure if ref.shows(n)}
-        assert table.keys() == shown.keys()
+        assert cells.keys() == shown.keys()
         for place, number in shown.items():
             mark = ref.marks[number]
             for attribute in (a for a in ref.schema.attributes if a.applies_to(mark.label)):
                 allowed = {"no"} if number in ref.assessed else set()
                 allowed |= set() if number in ref.surely_assessed else {"not assessed"}
-                assert table[place][attribute.name] in ({"yes"} if mark.denied else allowed)
+                assert cells[place][attribute.name] in ({"yes"} if mark.denied else allowed)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -7,7 +7,9 @@ import pytest
 import chartmark
 from chartmark.core import ChartmarkError, EntityType, Schema
 from chartmark.core.errors import ForbiddenError
+from chartmark.project.agreeing import read_agreement
 from chartmark.project.configuring import Choices, change_choices
+from chartmark.project.users import local_user
 from chartmark.project.workbench import settling
 from chartmark.project.workbench.disputes import read_dispute
 from chartmark.project.workbench.editing import StaleEditError
@@ -16,6 +18,7 @@ from chartmark.project.workbench.trainer import Trainer
 from chartmark.store import leases
 from tests.models.notes import SCHEMA, note, notes
 from tests.project.projects import (
+    add,
     answer,
     bare,
     config,
@@ -27,7 +30,7 @@ from tests.project.projects import (
     stored,
     suggested,
 )
-from tests.project.teams import enrol
+from tests.project.teams import PASSWORD, enrol
 
 GOLD = {d.id: d for d in notes(200, seed=1)}
 ONE = note("Took [warfarin|Drug] [5 mg|Dose] for a [rash|Sign].", ("dose", 1, 0), ("causes", 0, 2))
@@ -196,3 +199,45 @@ def test_versions_follow_a_rename_and_vouch_only_for_labels_that_both_knew(team)
     confirm(bob, renamed)
     settled = stored(ann.store.path)["note"]
     assert (settled.entities, settled.reviewed[0].entities) == (renamed.entities, {*names[:3]})
+
+
+@pytest.mark.parametrize("other_version", ["bob", "cy"])
+def test_a_reviewer_opens_and_finishes_a_flagged_version(team, other_version):
+    ann, bob, cy = team([ONE])
+    confirm(ann.by(other_version), ONE)
+    flagged = ann.next_task()
+    marks = [mark(flagged, "rash", "Sign")]
+    ann.save(flagged.task, edit(flagged, "flag", entities=marks, comment="Is it?"))
+    with pytest.raises(ForbiddenError):
+        bob.task(flagged.task)
+    sheet = cy.task(flagged.task)
+    assert (sheet.comment, [m.label for m in sheet.entities]) == ("Is it?", ["Sign"])
+    cy.save(sheet.task, answer(sheet, ONE))
+    assert stored(ann.store.path)["note"].entities == ONE.entities
+    with ann.store.reading() as db:
+        assert bool(read_agreement(db)) == (other_version == "bob")
+
+
+def test_only_a_reviewer_changes_what_was_settled(team):
+    ann, bob, cy = team([])
+    add(ann.store.path, bare([ONE], split="test"))
+    for person in (ann, bob):
+        person.save((sheet := person.next_task("test")).task, answer(sheet, ONE))
+    sheet = ann.open_note("note")
+    for change in ({"relations": []}, {"entities": [*sheet.entities, mark(sheet, "Took", "Sign")]}):
+        with pytest.raises(ForbiddenError, match="only a reviewer"):
+            ann.save(sheet.task, edit(sheet, **change))
+    ann.save(sheet.task, edit(sheet, "flag", comment="Not a cause."))
+    cy.save(sheet.task, edit(cy.task(sheet.task), "confirm", relations=[]))
+    assert not stored(ann.store.path)["note"].relations
+
+
+def test_work_done_alone_goes_with_the_first_account(open_bench, tmp_path):
+    alone = open_bench(bare(notes(2))).by(local_user())
+    gold, project = {d.id: d for d in notes(2)}, alone.store.path
+    first = confirm(alone, gold)
+    chartmark.add_user(project, "Dr Who", PASSWORD)
+    confirm(account := alone.by("Dr Who"), gold)
+    assert account.task(first.task).state == "confirmed"
+    chartmark.report(project, tmp_path / "report.html")
+    assert "1 annotator confirmed 2 tasks" in (tmp_path / "report.html").read_text("utf-8")

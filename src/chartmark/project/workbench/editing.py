@@ -89,7 +89,9 @@ def _outcome(task: StoredTask, note: Note, edit: Edit, event: Event, config: Set
     document = confirming.undecided(document, shown, moves, schema, config.known)
     effect = confirming.effect_of(task, event, document, question)
     # A likely mistake was confirmed before, perhaps for fewer labels than there are today.
-    if effect == "confirm" and question.queue != "mistake":
+    # A pair is no longer asked about once one of the two was removed, even if it is marked anew.
+    same_pair = set(question.pair or ()) <= {entity.key for entity in moves.values()}
+    if effect == "confirm" and question.queue != "mistake" and same_pair:
         document = confirming.confirmed(document, question, schema)
     elif effect == "take back":
         document = confirming.reopened(document, question, schema)

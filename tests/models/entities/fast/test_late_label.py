@@ -25,3 +25,21 @@ def test_a_label_that_few_notes_were_checked_for_does_not_claim_ordinary_words(c
         return sum(entity.label == "Route" for note in documents for entity in note.entities)
 
     assert routes(pipeline.pipe(notes[1:40])) <= routes(notes[1:40])
+
+
+@pytest.mark.parametrize("checked", [0, 1])
+@pytest.mark.parametrize("label", ["ADE", "ADE-Drug", "negated"])
+def test_a_name_with_examples_and_nothing_against_them_does_not_spread(label, checked):
+    schema, notes = load_schema("medication"), demo_documents()
+    layers = schema.entity_labels, schema.relation_labels, schema.attribute_names
+    others = [frozenset(names) - {label} for names in layers]
+    earlier = [replace(d, reviewed=(Review(0, len(d.text), *others),)) for d in notes[40:]]
+    pipeline = fitted(earlier + notes[:checked], schema)
+
+    def count(documents):
+        marks = [mark for d in documents for mark in (*d.entities, *d.relations)]
+        held = (e.attributes.get(label) == "true" for d in documents for e in d.entities)
+        return sum(mark.label == label for mark in marks) + sum(held)
+
+    found = pipeline.pipe(notes[1:40], given_entities=label != "ADE")
+    assert 0.5 < count(list(found)) / count(notes[1:40]) < 2
