@@ -13,12 +13,15 @@ from pathlib import Path
 
 import chartmark
 from chartmark.core import AttributeType
+from chartmark.core.renaming import Renames
 from chartmark.distant import Term
 from chartmark.project.workbench.final import train_final
 from chartmark.project.workbench.knowledge import set_terms
+from chartmark.project.workbench.model_files import write_current
 from chartmark.project.workbench.trainer import Trainer
+from chartmark.store import Store
 from tests.models.notes import SCHEMA, notes
-from tests.project.projects import add, answer, bare, edit, make, mark
+from tests.project.projects import add, answer, bare, edit, make, mark, relabel
 
 
 def fill(folder):
@@ -41,8 +44,20 @@ def fill(folder):
     chartmark.extract(folder / "model", folder / "corpus.jsonl", folder / "predicted.jsonl")
     (folder / "status.json").write_text(json.dumps(chartmark.status(project).to_json()))
     (folder / "source.jsonl").unlink()
+    adapted(project, folder, schema)
     with closing(sqlite3.connect(project)) as db:
         return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def adapted(project, folder, schema):
+    """A model that was downloaded after a label was renamed, and what it finds."""
+    renamed = {"Sign": "Finding"}
+    with tempfile.TemporaryDirectory() as place:
+        chartmark.backup(project, copy := Path(place, "copy.chartmark"))
+        with Store(copy) as store:
+            relabel(store, Renames(renamed).schema(schema), entities=renamed)
+            write_current(store, folder / "adapted")
+    chartmark.extract(folder / "adapted", folder / "corpus.jsonl", folder / "adapted.jsonl")
 
 
 if __name__ == "__main__":

@@ -43,8 +43,10 @@ def test_the_project_exports_and_counts_as_it_did(kept):
 
 
 def test_the_model_and_the_jsonl_read_as_they_did(kept):
-    found = chartmark.load(kept / "model").pipe(chartmark.read(kept / "corpus.jsonl"))
-    assert scored(found) == scored(chartmark.read(kept / "predicted.jsonl"))
+    for model in (config.parent for config in kept.glob("*/config.json")):
+        found = chartmark.load(model).pipe(chartmark.read(kept / "corpus.jsonl"))
+        earlier = "predicted.jsonl" if model.name == "model" else f"{model.name}.jsonl"
+        assert scored(found) == scored(chartmark.read(kept / earlier))
     chartmark.convert(kept / "corpus.jsonl", kept / "again.jsonl", "jsonl")
     assert (kept / "again.jsonl").read_bytes() == (kept / "corpus.jsonl").read_bytes()
 

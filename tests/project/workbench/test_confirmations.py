@@ -84,8 +84,9 @@ def test_an_entity_that_is_marked_anew_has_no_answers(answered):
     bench, sheet = answered
     save(bench, sheet, entities=sheet.entities[1:], relations=[])
     marks = [*sheet.entities[1:], mark(sheet, "warfarin", "Drug")]
-    save(bench, sheet, "confirm", entities=marks, relations=[])
-    assert (len(kept(bench).entities), kept(bench).judgements) == (4, ())
+    for _ in range(2):  # The second time, as when the reply was lost.
+        save(bench, sheet, "confirm", entities=marks, relations=[])
+        assert (len(kept(bench).entities), kept(bench).judgements) == (4, ())
 
 
 def test_no_link_is_suggested_again_for_a_pair_that_was_answered(open_bench):

@@ -181,11 +181,8 @@ def drafts_in(
     A change to confirmed work or within confirmed text is a correction, and counts at once. So does
     a new link that leads out of an answered passage, with the entity at its far end.
     """
-    document, shown, earlier = (
-        new.document,
-        schema.restrict(new.document),
-        _earlier_states(base, new),
-    )
+    document, earlier = new.document, _earlier_states(base, new)
+    shown = schema.restrict(document)
     states: dict[object, MarkState] = {
         key: earlier.get(key, "draft" if key in own else "suggested")
         for key in items.keys(document)

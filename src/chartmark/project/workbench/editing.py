@@ -1,5 +1,6 @@
 """Saving an edit, and moving its task on."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -40,10 +41,8 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
     if edit.schema_revision != config.schema_revision:
         raise StaleEditError(make_sheet(task, note, config))
     event: Event = "submit" if task.double and edit.action == "confirm" else edit.action
-    outcome, earlier = (
-        _outcome(task, note, edit, event, config),
-        items.unpack(note.document, task.pending),
-    )
+    outcome = _outcome(task, note, edit, event, config)
+    earlier = items.unpack(note.document, task.pending)
     pending = items.pack(suggestions.standing(outcome.shown, outcome.note.document))
     changed = _content(outcome.note) != _content(note)
     rejected = pending != items.pack(suggestions.standing(earlier, note.document))
@@ -60,7 +59,8 @@ def apply_edit(db: Connection, number: int, edit: Edit, author: str) -> int:
         saved = annotations.touch(db, note) if rejected and not changed else saved
         base = notes.pack(note) if outcome.base is note else task.base
         base = base if edit.action == "save" else None
-        tasks.update(db, number, pending=pending, base=base, revision=saved.revision)
+        pair = outcome.question.pair and json.dumps(outcome.question.pair)
+        tasks.update(db, number, pending=pending, base=base, pair=pair, revision=saved.revision)
     seconds = edit.seconds if edit.revision == note.revision else 0
     _advance(db, task, event, edit.comment, seconds, author)
     if tallied := event == "confirm" and not task.blind:
@@ -81,17 +81,15 @@ def _outcome(task: StoredTask, note: Note, edit: Edit, event: Event, config: Set
     kept = set(items.keys(work))
     marks = {id: e for id, e in entities_by_id(edit.entities).items() if e.key in kept}
     new = with_work(base, work, identify(marks, note, base, schema), schema)
-    question, moves = (
-        following.moved(task.question, moves_between(note, new)),
-        moves_between(base, new),
-    )
+    moves = moves_between(base, new)
+    question = following.moved(task.question, moves_between(note, new))
+    if event == "confirm":  # The page stops asking about a pair, even if one is marked anew.
+        question = following.without_removed(question, moves)
     document = confirming.corrected(base.document, new.document, moves, schema)
     document = confirming.undecided(document, shown, moves, schema, config.known)
     effect = confirming.effect_of(task, event, document, question)
     # A likely mistake was confirmed before, perhaps for fewer labels than there are today.
-    # A pair is no longer asked about once one of the two was removed, even if it is marked anew.
-    same_pair = set(question.pair or ()) <= {entity.key for entity in moves.values()}
-    if effect == "confirm" and question.queue != "mistake" and same_pair:
+    if effect == "confirm" and question.queue != "mistake":
         document = confirming.confirmed(document, question, schema)
     elif effect == "take back":
         document = confirming.reopened(document, question, schema)

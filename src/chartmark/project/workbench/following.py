@@ -21,6 +21,15 @@ def moved(question: Question, moves: Moves) -> Question:
     return replace(question, pair=(first, second))
 
 
+def without_removed(question: Question, moves: Moves) -> Question:
+    """An entity of the pair that is not among those moved loses its label, and so matches none."""
+    if not question.pair:
+        return question
+    kept = {entity.key for entity in moves.values()}
+    first, second = (key if key in kept else (key[0], "") for key in question.pair)
+    return replace(question, pair=(first, second))
+
+
 def is_answered(note: Document, question: Question, schema: Schema) -> bool:
     if not question.pair:
         return schema.only(question.labels).fully_reviewed(note, question.start, question.end)
