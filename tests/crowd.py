@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 import httpx
 
 from chartmark.store import Store, items, notes, tasks
+from chartmark.store.states import FINISHED
 from tests.project.teams import PASSWORD
 
 
@@ -77,7 +78,7 @@ class Crowd:
             places = Counter()
             for name, number, span in list(self.acknowledged):
                 task = tasks.load(db, number) if tasks.exists(db, number) else None
-                if not task or (task.state, task.author) != ("confirmed", name):
+                if not task or task.state not in FINISHED or task.author != name:
                     lost += 1
                     continue
                 note = notes.load(db, task.question.note).confirmed

@@ -191,7 +191,8 @@ def advance(
         # Settling has an event of its own, and adds nothing to what the author checked.
         if event != "settle":
             detail = {"task": task.number, "comment": comment}
-            logged = history.record(db, author, f"task {state}", detail, note=task.question.note)
+            action = "task confirmed" if event == "submit" else f"task {state}"
+            logged = history.record(db, author, action, detail, note=task.question.note)
             update(db, task.number, finished=logged)
     return state
 

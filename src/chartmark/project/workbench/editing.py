@@ -101,7 +101,8 @@ def _outcome(task: StoredTask, note: Note, edit: Edit, event: Event, config: Set
 
 
 def _content(note: Note) -> object:
-    return set(items.to_items(note.document)), note.drafts
+    own = note.document
+    return {*own.entities, *own.relations, *own.reviewed, *own.judgements}, note.drafts
 
 
 def _store(

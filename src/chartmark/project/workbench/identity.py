@@ -76,6 +76,8 @@ def with_work(base: Note, work: Document, known: Mapping[EntityKey, str], schema
 
 def _taken_over(entity: Entity, old: Entity | None, schema: Schema) -> Entity:
     """The entity without a model's score, and with `FALSE` only where it had that before."""
+    if old and old == entity:
+        return old
     foreign = {a.name for a in schema.attributes if not a.applies_to(entity.label)}
     denied = {
         name: FALSE
