@@ -132,6 +132,16 @@ def test_a_corpus_brings_its_labels_and_guidelines(study, tmp_path, to):
     assert set_up(project) == set_up(study)
 
 
+@pytest.mark.parametrize("shape", [("", "\r", ""), ("[", ",\n", "]")], ids=["old-mac", "array"])
+def test_a_download_that_was_saved_again_still_brings_them(study, tmp_path, shape):
+    source, (opening, between, closing) = corpus_file(study, "jsonl", tmp_path)[0], shape
+    lines = source.read_text("utf-8").splitlines()
+    source.write_text(opening + between.join(lines) + closing, "utf-8", newline="")
+    chartmark.init(project := tmp_path / "next.chartmark")
+    chartmark.import_notes(project, source)
+    assert set_up(project) == set_up(study)
+
+
 def test_a_model_brings_them_too_but_not_over_chosen_labels(study, tmp_path):
     chartmark.train(study, tmp_path / "model")
     for schema in (None, SCHEMA):

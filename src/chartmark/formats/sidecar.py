@@ -16,13 +16,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final
 
-from chartmark.core import LAYERS, Document, InvalidValueError, LossReport, Review
+from chartmark.core import LAYERS, Document, InputError, InvalidValueError, LossReport, Review
 from chartmark.core.record_values import Record
 from chartmark.core.records import PROJECT, SYNTHETIC, document_from_record, document_to_record
 from chartmark.formats.base import Capabilities, Format
-from chartmark.formats.jsonl import json_line, json_lines
+from chartmark.formats.jsonl import json_line, json_lines, readable_lines
 from chartmark.formats.read_options import ReadOptions
-from chartmark.formats.source import BOM, MAX_RECORD_LENGTH, SourceFile, open_source
+from chartmark.formats.source import BOM, SourceFile, open_source
 
 SIDECAR: Final = "chartmark.meta"
 
@@ -42,8 +42,8 @@ def project_record(path: Path) -> object:
         sidecars = (source.file(name) for name in source.paths() if name.endswith(SIDECAR))
         notes = (source.file(name) for name in source.paths() if name.lower().endswith(".jsonl"))
         for file in filter(None, (beside, next(sidecars, None), next(notes, None))):
-            with file.open() as stream, suppress(RecursionError, ValueError):
-                first = json.loads(stream.readline(MAX_RECORD_LENGTH))
+            with suppress(InputError):  # Reading the notes reports it.
+                _, first = next(readable_lines(file), (0, None))
                 if isinstance(first, dict) and PROJECT in first:
                     return first[PROJECT]
     return None
