@@ -3,7 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from chartmark.core import AttributeType, ChartmarkError, EntityType, Schema
@@ -56,6 +56,7 @@ STEP = st.tuples(
 
 
 @settings(max_examples=40)
+@example([("merge", "entities", 0, 1)])
 @given(st.lists(STEP, max_size=6))
 def test_no_series_of_changes_loses_work_or_its_author(steps):
     with tempfile.TemporaryDirectory() as folder, Store(make(Path(folder), schema=TRAITS)) as store:

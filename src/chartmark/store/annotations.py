@@ -1,8 +1,9 @@
 """Changing what is known about a note."""
 
 from collections.abc import Mapping, Set
+from itertools import filterfalse
 
-from chartmark.core import Document, EntityKey, Schema, merge_spans
+from chartmark.core import LAYERS, Document, EntityKey, Review, Schema, Span, merge_spans
 from chartmark.store import history, items, rounds
 from chartmark.store.database import Connection
 from chartmark.store.notes import Note, rows_of
@@ -44,13 +45,16 @@ def save(
         kind: rounds.Kind = "imported" if action == "import" else "annotated"
         current = rounds.credit(db, kind, words=words - _confirmed_words(note.document))
     origins, rows = _origins(db, note) if removed else {}, []
+    replaced: dict[Span, list[Review]] = {}
+    for review in filterfalse(set(new.reviewed).__contains__, note.document.reviewed):
+        replaced.setdefault((review.start, review.end), []).append(review)
     for item, identity in zip(items.to_items(new), items.identities(new, saved.ids), strict=True):
         if before.get(item[:2]) != (state := after[item[:2]]):
+            if isinstance(identity, Review):
+                identity = _cut_from(identity, replaced, renamed=action == RELABEL)
             who, when, label = origins.get(identity, (author, None, None))
             # A link is still the work of whoever made it when one of its entities is resized.
-            kept = action == RELABEL or (
-                item.kind in ("relation", "judgement") and label == item.label
-            )
+            kept = action == RELABEL or (item.kind != "entity" and label == item.label)
             when = (when or current) if item.kind == "entity" and state[0] else None
             rows.append((number, *item, state[0], who if kept else author, when, state[1]))
     db.executemany(
@@ -76,6 +80,23 @@ def save(
 def _confirmed_words(document: Document) -> int:
     spans = merge_spans((review.start, review.end) for review in document.reviewed)
     return sum(len(document.text[start:end].split()) for start, end in spans)
+
+
+def _cut_from(
+    review: Review, replaced: Mapping[Span, list[Review]], *, renamed: bool
+) -> Review | None:
+    """The replaced review that this is what remains of. Whoever cut it confirmed nothing."""
+
+    def more(first: Review, second: Review) -> int:
+        """How many names the first vouches for that the second does not."""
+        layers = ((getattr(first, layer), getattr(second, layer)) for layer in LAYERS)
+        return sum(1 if a is None else len(a - b) for a, b in layers if b is not None)
+
+    same = replaced.get((review.start, review.end), [])
+    wider = (old for olds in replaced.values() for old in olds)
+    wider = (old for old in wider if old.start <= review.start and review.end <= old.end)
+    found = (old for old in same or wider if renamed or not more(review, old))
+    return min(found, key=lambda old: (more(review, old), more(old, review)), default=None)
 
 
 def _origins(db: Connection, note: Note) -> dict[object, tuple[str, int | None, str | None]]:

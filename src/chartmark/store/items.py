@@ -85,11 +85,11 @@ def named(
 
 
 def identities(document: Document, ids: Mapping[EntityKey, str]) -> list[object]:
-    """What each item is, whatever its labels and edges, in the order of `to_items`."""
+    """What each item is, whatever its entities' labels and edges, in the order of `to_items`."""
     return [
         *(ids[e.key] for e in document.entities),
         *(("relation", *sorted((ids[r.head.key], ids[r.tail.key]))) for r in document.relations),
-        *(("review", r.start, r.end) for r in document.reviewed),
+        *document.reviewed,
         *(("pair", *sorted((ids[j.first.key], ids[j.second.key]))) for j in document.judgements),
     ]
 

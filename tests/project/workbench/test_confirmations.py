@@ -10,6 +10,8 @@ from chartmark.core.coverage import Coverage
 from chartmark.project.workbench import searching
 from chartmark.project.workbench.sheets import Link, Mark
 from chartmark.project.workbench.trainer import Trainer
+from chartmark.store import annotations
+from chartmark.store import notes as stored_notes
 from tests.models.notes import SCHEMA, found, note, notes
 from tests.project.projects import add, answer, bare, edit, mark, rows, stored, suggested, table
 
@@ -179,6 +181,20 @@ def test_taking_back_a_whole_note_leaves_the_passages_that_were_confirmed_by_the
         bench.save(sheet.task, answer(sheet, gold))
     save(bench, bench.task(sheet.task), "reopen")
     assert found(kept(bench)) == found(gold)[:2]
+
+
+def test_whoever_takes_a_passage_back_has_not_confirmed_the_rest(open_bench):
+    bench = open_bench([FAR])
+    sheet = ask_for(bench)
+    save(bench, sheet, "confirm")
+    with bench.store.writing() as db:
+        loaded = stored_notes.load(db, stored_notes.number_of(db, "note"))
+        annotations.save(db, loaded, FAR.confirmed(), SCHEMA, "kim", "import")
+    query = "SELECT author FROM annotations WHERE kind = 'review' ORDER BY body"
+    save(bench, bench.task(sheet.task), "reopen")
+    assert rows(bench.store, query) == [("kim",)]
+    save(bench, bench.task(sheet.task), "confirm")
+    assert rows(bench.store, query) == [(bench.author,), ("kim",)]
 
 
 def test_a_task_that_was_never_opened_cannot_be_confirmed(open_bench):
