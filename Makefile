@@ -11,7 +11,7 @@ test: .venv/installed-dev browser
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 test-wheel:
 	$(PYTHON) tests/installed.py wheel
