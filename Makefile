@@ -11,7 +11,8 @@ test: .venv/installed-dev browser
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+	@# With a thread for each core in each process, they would wait on one another.
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 test-wheel:
 	$(PYTHON) tests/installed.py wheel
