@@ -86,7 +86,7 @@ def test_a_link_goes_with_its_dropped_entity_unasked(serve, page, tmp_path):
     dose.get_by_text("Not marked").click()
     expect(link).to_be_hidden()
     page.get_by_role("button", name="Settle").click()
-    expect(page.locator("#settled")).to_be_in_viewport()
+    expect(page.locator("#settled .notice")).to_be_in_viewport()
     settled = stored(project)["note"]
     assert (settled.entities, settled.relations) == (undosed.entities, ())
 
