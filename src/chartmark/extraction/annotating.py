@@ -1,7 +1,7 @@
 """What a worker does with a batch of notes, wherever it runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,8 +69,8 @@ def annotate(pipeline: Pipeline, job: Job, batch: Batch) -> list[Outcome]:
 
 def _pieces(pipeline: Pipeline, job: Job, batch: Batch) -> list[Outcome]:
     found = pipeline.pipe((note for note, _ in batch), given_entities=job.given_entities)
-    # Without a relation model, no link was looked for.
-    sought = pipeline.schema if pipeline.relations else replace(pipeline.schema, relations=())
+    unsought = set(pipeline.schema.relation_labels).difference(pipeline.linked())
+    sought = pipeline.schema.without((), unsought, ())
     outcomes = []
     for (note, digest), predicted in zip(batch, found, strict=True):
         known = note if job.confirmed else note.bare()

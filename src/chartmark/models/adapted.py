@@ -50,6 +50,10 @@ class Adapted(Pipeline):
         able = {self.renames.attributes.get(name, name) for name in self.inner.assessed()}
         return tuple(name for name in self.schema.attribute_names if name in able)
 
+    def linked(self) -> tuple[str, ...]:
+        able = {self.renames.relations.get(name, name) for name in self.inner.linked()}
+        return tuple(name for name in self.schema.relation_labels if name in able)
+
     def spans(self, corpus: Corpus) -> Spans:
         return self.inner.spans(corpus)
 

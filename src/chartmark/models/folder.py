@@ -41,6 +41,7 @@ def save_pipeline(
                 (draft / name).mkdir()
                 model.save(draft / name)
             made = {"recipe": asdict(pipeline.recipe), "distance": pipeline.distance}
+            made |= {"untaught": pipeline.untaught} if pipeline.untaught else {}
             version = _write_config(draft, 1, made, pipeline.schema)
         write_guidelines(draft, pipeline.guidelines)
         if folder.exists():
@@ -116,6 +117,7 @@ def load_pipeline(folder: Path) -> Pipeline:
         else:
             pipeline = Pipeline(schema, Recipe(**config["recipe"]))
             pipeline.distance = int(config["distance"])
+            pipeline.untaught = list(config.get("untaught", ()))
     except (FileNotFoundError, NotADirectoryError, KeyError, TypeError, ValueError):
         raise ChartmarkError(
             f"{folder} is not a trained chartmark model. Name a folder that `chartmark train` made."

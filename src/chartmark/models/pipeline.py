@@ -39,7 +39,7 @@ from chartmark.text import (
 )
 from chartmark.text.compiled import Ints
 from chartmark.text.languages import language_rules
-from chartmark.text.pairs import with_counterexamples
+from chartmark.text.pairs import untaught_relations, with_counterexamples
 from chartmark.text.passages import passages
 
 
@@ -87,6 +87,8 @@ class Pipeline:
         """Those of the project that it came from, for the next one."""
         self.omissions: list[str] = []
         """The inputs that its relation model does without."""
+        self.untaught: list[str] = []
+        """The relation labels that it never predicts, for want of an example."""
         self._given_distance: int | None = None
         if recipe.entities and schema.entities:
             tagger = ENTITY_MODELS[recipe.entities]
@@ -121,6 +123,11 @@ class Pipeline:
         """The attributes that it has cues or examples for. It leaves the others off entities."""
         able = self.attributes.assessed() if self.attributes else ()
         return tuple(compress(self.choices.names, able))
+
+    def linked(self) -> tuple[str, ...]:
+        """The relation labels that it looks for."""
+        labels = self.schema.relation_labels if self.relations else ()
+        return tuple(label for label in labels if label not in self.untaught)
 
     def layers(self) -> dict[str, EntityModel | AttributeModel | PairClassifier]:
         """The models that it holds, by the name of their layer."""
@@ -161,6 +168,9 @@ class Pipeline:
             if self._given_distance is None:
                 self.distance = covering_distance(relation_distances(corpus))
             loss.counts.update(self.omissions)
+            self.untaught = untaught_relations(corpus, self.schema)
+            for name in self.untaught:
+                loss.add(f"relation {name} not learned: it has no example")
             pairs = candidates(corpus, self.classes, self.distance)
             possible = with_counterexamples(pairs, possible_classes(pairs, loss)[0])
             known = (possible != pairs.allowed).any(axis=1)
@@ -271,8 +281,9 @@ class Pipeline:
         """The relations between each document's entities."""
         found: list[list[Relation]] = [[] for _ in corpus.documents]
         if self.relations:
+            taught = np.array([label not in self.untaught for label in self.classes.labels[1:]])
             for pairs in candidate_chunks(corpus, self.classes, self.distance):
-                related = self.relations.probabilities(pairs)[:, 1:]
+                related = self.relations.probabilities(pairs)[:, 1:] * taught
                 best = related.max(axis=1)
                 rows = np.flatnonzero((best >= self.relations.threshold) & (best > 0))
                 for row, document, answer, score in zip(

@@ -241,6 +241,19 @@ def with_counterexamples(pairs: Pairs, possible: Bools) -> Bools:
     return possible
 
 
+def untaught_relations(corpus: Corpus, schema: Schema) -> list[str]:
+    """The labels with no example that some text was not checked for, though it was for others.
+
+    To a model, an unlinked pair there is as likely to have such a label as to have none.
+    """
+    notes = corpus.documents
+    used = {relation.label for note in notes for relation in note.relations}
+    checked = {r.relations for note in notes for r in note.reviewed}
+    checked |= {j.relations for note in notes for j in note.judgements}
+    unused = (name for name in schema.relation_labels if name not in used)
+    return [name for name in unused if any(names and name not in names for names in checked)]
+
+
 def _apply_reviews(pairs: Pairs, possible: Bools) -> None:
     corpus = pairs.corpus
     origins = corpus.tokens.text_starts
