@@ -1,7 +1,6 @@
 """Changing what is known about a note."""
 
 from collections.abc import Mapping, Set
-from itertools import filterfalse
 
 from chartmark.core import LAYERS, Document, EntityKey, Review, Schema, Span, merge_spans
 from chartmark.store import history, items, rounds
@@ -45,15 +44,13 @@ def save(
         kind: rounds.Kind = "imported" if action == "import" else "annotated"
         current = rounds.credit(db, kind, words=words - _confirmed_words(note.document))
     origins, rows = _origins(db, note) if removed else {}, []
-    replaced: dict[Span, list[Review]] = {}
-    for review in filterfalse(set(new.reviewed).__contains__, note.document.reviewed):
-        replaced.setdefault((review.start, review.end), []).append(review)
+    replaced = _replaced_reviews(note.document, new) if removed else {}
     for item, identity in zip(items.to_items(new), items.identities(new, saved.ids), strict=True):
         if before.get(item[:2]) != (state := after[item[:2]]):
             if isinstance(identity, Review):
                 identity = _cut_from(identity, replaced, renamed=action == RELABEL)
             who, when, label = origins.get(identity, (author, None, None))
-            # A link is still the work of whoever made it when one of its entities is resized.
+            # A link whose entity is resized, or a review that is cut, is still its author's work.
             kept = action == RELABEL or (item.kind != "entity" and label == item.label)
             when = (when or current) if item.kind == "entity" and state[0] else None
             rows.append((number, *item, state[0], who if kept else author, when, state[1]))
@@ -80,6 +77,16 @@ def save(
 def _confirmed_words(document: Document) -> int:
     spans = merge_spans((review.start, review.end) for review in document.reviewed)
     return sum(len(document.text[start:end].split()) for start, end in spans)
+
+
+def _replaced_reviews(old: Document, new: Document) -> dict[Span, list[Review]]:
+    """Those that the note no longer has, by their range."""
+    staying = set(new.reviewed)
+    replaced: dict[Span, list[Review]] = {}
+    for review in old.reviewed:
+        if review not in staying:
+            replaced.setdefault((review.start, review.end), []).append(review)
+    return replaced
 
 
 def _cut_from(
