@@ -1,5 +1,6 @@
 """Commands for a project's record: its history, its report, and erasure."""
 
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -59,17 +60,31 @@ def erase(
     project: Project,
     patient: Annotated[str | None, Argument(help="The patient's id.", show_default=False)] = None,
     note: Annotated[str | None, Option(help="The id of one note to erase instead.")] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="An id that would go too, but is somebody else's."),
+    ] = None,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a patient's notes for good, with the models that may have learned from them."""
+    run = partial(chartmark.erase, project, patient, note=note, keep=keep or ())
     if not yes:
-        going = _listed(chartmark.erase(project, patient, note=note, dry_run=True))
-        typer.confirm(f"This removes {going}, and cannot be undone. Go on?", abort=True)
-    result = chartmark.erase(project, patient, note=note)
+        if also := (going := run(dry_run=True)).also:
+            typer.echo(
+                f"The same patient is also held as {_ids(also)}. To spare an id, give --keep."
+            )
+        typer.confirm(f"This removes {_listed(going)}, and cannot be undone. Go on?", abort=True)
+    result = run()
     typer.echo(f"Erased {_listed(result)}.")
+    if result.also:
+        typer.echo(f"That includes the notes of {_ids(result.also)}.")
     if result.similar:
-        typer.echo(f"Kept, though the ids are alike: {', '.join(map(repr, result.similar))}.")
+        typer.echo(f"Kept, though they may be the same patient: {_ids(result.similar)}.")
     typer.echo("Backups, exports, model folders and embeddings made earlier still hold the notes.")
+
+
+def _ids(names: list[str]) -> str:
+    return output.joined(list(map(repr, names)))
 
 
 def _listed(result: "Erased") -> str:

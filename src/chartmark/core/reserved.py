@@ -7,9 +7,7 @@ from typing import Final
 
 from chartmark.core.document import Document
 from chartmark.core.loss import LossReport
-
-TELLING: Final = 20
-"""Two notes of fewer words may well be the same by chance."""
+from chartmark.core.pseudonyms import TELLING, Pseudonyms
 
 _SPACES: Final = bytes(code for code in range(128) if chr(code).isspace())
 _PADDING: Final = re.compile(r"(?<!\d)0+(?=\d)|\.0+$")
@@ -20,8 +18,13 @@ def squashed(text: str) -> str:
     return "".join(text.casefold().split())
 
 
+def told_words(text: str) -> int:
+    """How many words it has, up to the number that tells."""
+    return len(text.split(maxsplit=TELLING - 1))
+
+
 def is_telling(text: str) -> bool:
-    return len(text.split(maxsplit=TELLING)) >= TELLING
+    return told_words(text) == TELLING
 
 
 def _key(data: bytes) -> int:
@@ -52,12 +55,14 @@ class Reserved:
     """Remembers validation and test notes, to tell their patients' other notes and their copies.
 
     A second export of the same notes, without patients or splits, would otherwise get past.
-    Equal text under two different patients is a form or a template, and no copy.
+    Give it the other notes too, since they show who has a second id and which texts are forms.
     """
 
     def __init__(self, notes: Iterable[Document] = ()) -> None:
         self._patients: set[int | None] = set()
         self._texts: set[tuple[int, bool]] = set()
+        self._pseudonyms = Pseudonyms()
+        self._people: dict[int, frozenset[int]] | None = None
         self.test_wordings: set[int] = set()
         for note in notes:
             self.add(note)
@@ -66,14 +71,21 @@ class Reserved:
         return bool(self._texts)
 
     def add(self, note: Document) -> None:
+        if (patient := kin(note.patient)) is not None:
+            self._pseudonyms.add(patient, wording(note.text), told_words(note.text))
+            self._people = None
         if note.held_out:
-            self._patients.add(kin(note.patient))
+            self._patients.add(patient)
             self._texts.add((key := wording(note.text), not note.patient))
             if note.split == "test":
                 self.test_wordings.add(key)
 
     def has_patient(self, note: Document) -> bool:
-        return bool(note.patient) and kin(note.patient) in self._patients
+        if (patient := kin(note.patient)) is None:
+            return False
+        if self._people is None:
+            self._people = self._pseudonyms.people()
+        return not self._patients.isdisjoint(self._people.get(patient, [patient]))
 
     def objection(self, note: Document) -> str | None:
         if note.held_out:

@@ -8,7 +8,7 @@ from chartmark import formats
 from chartmark.core import Document, Progress, Review, silent
 from chartmark.demo.corpus import demo_documents
 from chartmark.distant import read_terms
-from chartmark.formats.destination import publish, staging
+from chartmark.formats.destination import publish
 from chartmark.project.configuring import Choices, change_choices
 from chartmark.project.importing import import_notes
 from chartmark.project.lifecycle import init, journals
@@ -16,6 +16,9 @@ from chartmark.project.sources import read
 from chartmark.project.workbench.advice import Adviser
 from chartmark.project.workbench.knowledge import set_terms
 from chartmark.project.workbench.trainer import Trainer
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 from chartmark.store import Store
 
 _AUTHOR = "demo (model-labelled)"
@@ -27,7 +30,7 @@ def demo_project(folder: Path, progress: Progress = silent) -> Path:
     project = folder / "demo.chartmark"
     if not project.exists():
         progress("Preparing the demo (about a minute, the first time)", 0, None)
-        with staging(folder) as stage:
+        with private_folder(folder) as stage:
             _build(stage / project.name, stage / "notes.jsonl")
             publish([(stage / project.name, project)], journals(project), stage)
     return project

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Final
 
 from chartmark.core import ChartmarkError, Document, Progress, unknown_name
@@ -20,6 +19,9 @@ from chartmark.embeddings.sources import recorded
 from chartmark.embeddings.spool import Spool
 from chartmark.neural.options import require_neural
 from chartmark.options import Settings, route, validate
+from chartmark.runtime.temporary import (
+    nameless_file,
+)
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,7 @@ class Embedder:
 
     def learn(self, documents: Iterable[Document], folder: Path, progress: Progress) -> Learned:
         """Fill an empty, private folder."""
-        # A file with no name is gone however the process ends.
-        with TemporaryFile(dir=folder) as file:
+        with nameless_file(folder) as file:
             spool = Spool(file, recorded(documents, folder), self.language)
             least = self.options.min_count or (2 if spool.tokens < _MUCH_TEXT else 5)
             counts = spool.vocabulary(least, self.options.words)

@@ -74,6 +74,14 @@ class Journal:
         self._db.execute("INSERT INTO failures VALUES (?, ?)", (id_, reason))
         self._db.execute("DELETE FROM pieces WHERE id = ?", (id_,))
 
+    def erase(self, ids: list[str]) -> None:
+        """Take notes out, so that no byte of them is left."""
+        for table in ("pieces", "listed"):
+            self._db.executemany(f"DELETE FROM {table} WHERE id = ?", zip(ids, strict=True))
+        if ids:
+            self.record(kept=self._db.execute("SELECT max(place) FROM listed").fetchone()[0])
+            self._db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
     def failures(self) -> Iterator[str]:
         """Those in reading and then the others, each in the order of the source."""
         query = "SELECT id, reason FROM failures LEFT JOIN listed USING (id)"

@@ -9,9 +9,13 @@ from chartmark.core import ChartmarkError, LossReport, Progress, Schema
 from chartmark.core.errors import safe_message
 from chartmark.extraction.journal import Journal
 from chartmark.formats import WriteOptions
-from chartmark.formats.destination import publish, remove_stages, staging
+from chartmark.formats.destination import publish
+from chartmark.formats.overwriting import WasErased
 from chartmark.formats.plain import create, one_line
 from chartmark.formats.writing import write_pieces
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +24,7 @@ class Target:
     to: str
     schema: Schema
     options: WriteOptions | None
+    erased: WasErased | None = None
 
     @property
     def failures(self) -> Path:
@@ -41,8 +46,7 @@ def publish_notes(
 def publish_failures(journal: Journal, target: Target) -> int:
     """List the failures, one a line, or remove an earlier run's list. Return how many there are."""
     count = 0
-    remove_stages(target.failures)
-    with staging(target.failures) as stage:
+    with private_folder(target.failures) as stage:
         with create(stage / "list") as file:
             for line in journal.failures():
                 count += 1
@@ -75,6 +79,7 @@ def _write(
         overwrite=overwrite,
         loss=lost,
         options=target.options,
+        erased=target.erased,
     )
     loss.counts.update(lost.counts)
     return count
@@ -84,7 +89,7 @@ def _drop_unwritable(journal: Journal, target: Target) -> bool:
     """Find, in one pass, every note that stops the writer. False if no note is to blame."""
 
     def refusal(rows: Sequence[tuple[str, bytes]]) -> str | None:
-        with staging(target.path) as stage:
+        with private_folder(target.path) as stage:
             pieces, trial = (piece for _, piece in rows), stage / "trial"
             try:
                 write_pieces(pieces, trial, target.to, schema=target.schema, options=target.options)

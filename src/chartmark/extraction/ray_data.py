@@ -2,7 +2,6 @@
 
 import logging
 import pickle
-import tempfile
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
@@ -17,6 +16,10 @@ from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
 from chartmark.extraction.crashes import isolated
 from chartmark.extraction.ray_session import ray_session
 from chartmark.models import Pipeline
+from chartmark.runtime.temporary import (
+    private_folder,
+    system_folder,
+)
 
 _BATCHES_A_CORE: Final = 32
 _MOST_BATCHES: Final = 2048
@@ -27,10 +30,10 @@ _Row = dict[str, Any]
 
 
 def run_on_ray(
-    job: Job, batches: Iterator[Batch], address: str, workers: int, prefix: str
+    job: Job, batches: Iterator[Batch], address: str, workers: int
 ) -> Generator[list[Outcome], None, None]:
     """The outcomes of each batch, in any order. Workers need neither the source nor the model."""
-    with ray_session(address, workers, prefix):
+    with ray_session(address, workers):
         import ray.data
         from ray.exceptions import RayError
 
@@ -112,8 +115,8 @@ def _annotate(row: _Row, job: Job, model: tuple[Any]) -> _Row:
 def _loaded(job: Job, model: Any) -> Pipeline:
     import ray
 
-    with tempfile.TemporaryDirectory() as folder:
+    with private_folder(system_folder()) as folder:
         for name, content in ray.get(model).items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
-        return job.load(Path(folder))
+        return job.load(folder)

@@ -3,8 +3,6 @@
 import logging
 import os
 import secrets
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,6 +10,10 @@ from typing import Any, Final
 from unittest.mock import patch
 
 from chartmark.core import ChartmarkError, UsageError
+from chartmark.runtime.temporary import (
+    private_folder,
+    system_folder,
+)
 
 _NO_REPORTS: Final = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
 _TOKEN: Final = secrets.token_hex(32)
@@ -19,11 +21,11 @@ _TOKEN: Final = secrets.token_hex(32)
 
 
 @contextmanager
-def ray_session(address: str, workers: int, prefix: str) -> Iterator[None]:
-    """Connect for the length of the block. `prefix` names a local instance's temporary folder."""
+def ray_session(address: str, workers: int) -> Iterator[None]:
+    """Connect for the length of the block."""
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, _NO_REPORTS))
-        options = stack.enter_context(_private(workers, prefix)) if address == "local" else {}
+        options = stack.enter_context(_private(workers)) if address == "local" else {}
         import ray
 
         if ray.is_initialized():
@@ -37,7 +39,7 @@ def ray_session(address: str, workers: int, prefix: str) -> Iterator[None]:
 
 
 @contextmanager
-def _private(workers: int, prefix: str) -> Iterator[dict[str, Any]]:
+def _private(workers: int) -> Iterator[dict[str, Any]]:
     """The options of a local instance, with the settings that must hold while it runs."""
     environment = {
         # Despite its name, on every system this decides between loopback and all interfaces.
@@ -46,7 +48,9 @@ def _private(workers: int, prefix: str) -> Iterator[dict[str, Any]]:
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": _TOKEN,
     }
-    with patch.dict(os.environ, environment), _folder(prefix) as folder:
+    # Ray keeps sockets there, whose paths leave room for about 35 characters of ours.
+    place = Path("/tmp") if os.name == "posix" else system_folder()
+    with patch.dict(os.environ, environment), private_folder(place) as folder:
         from ray._private import node, ray_constants
 
         # Even with the dashboard and usage reports off, Ray's API server asks the metadata
@@ -65,11 +69,3 @@ def _private(workers: int, prefix: str) -> Iterator[dict[str, Any]]:
                 # Ray opens its own folder to everyone, so that goes inside the private one.
                 "_temp_dir": str(Path(folder, "r")),
             }
-
-
-def _folder(prefix: str) -> "tempfile.TemporaryDirectory[str]":
-    # Ray keeps sockets there, whose paths leave room for about 35 characters of ours.
-    parent = Path("/tmp" if os.name == "posix" else tempfile.gettempdir())
-    for left in parent.glob(f"{prefix}*"):
-        shutil.rmtree(left, ignore_errors=True)
-    return tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True)

@@ -12,7 +12,7 @@ from chartmark.extraction.journal import Journal, open_journal
 from chartmark.extraction.publishing import Target, publish_failures, publish_notes
 from chartmark.extraction.starting import FINISHED, PUBLISHING, carry_options, digest, start
 from chartmark.formats import FORMATS, check_destination
-from chartmark.formats.destination import remove_stages
+from chartmark.formats.writing import subject
 from chartmark.text import batches
 
 Runner = Callable[[Iterator[Batch]], Generator[list[Outcome], None, None]]
@@ -49,7 +49,6 @@ def run(
     out, chosen, loss = target.path, FORMATS[job.to], LossReport()
     check_destination(out, folder=chosen.folder, overwrite=True, source=source)
     with open_journal(out) as journal:
-        remove_stages(out)
         may_replace = overwrite or update or journal.fact("state") == PUBLISHING
         check_destination(out, folder=chosen.folder, overwrite=may_replace)
         journal.forget_failures()
@@ -57,6 +56,10 @@ def run(
         # A source that cannot be opened must leave an earlier record as it is.
         first = list(islice(notes, 1))
         start(journal, job, out, target.schema, update=update, overwrite=overwrite)
+        if erased := target.erased:
+            gone = [id_ for id_, piece in journal.pieces() if erased(subject(job.to, id_, piece))]
+            loss.add("note removed from the earlier result: it was erased", len(gone))
+            journal.erase(gone)
         options = carry_options(journal, target.options)
         target = replace(target, options=options)
         reused = _annotate(journal, job, runner, chain(first, notes), progress)

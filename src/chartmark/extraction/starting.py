@@ -11,6 +11,7 @@ from chartmark.core import ChartmarkError, Document, Schema
 from chartmark.core.records import document_to_record
 from chartmark.extraction.annotating import Job, Outcome
 from chartmark.extraction.journal import Journal
+from chartmark.formats.destination import is_empty
 from chartmark.formats.write_options import Concept, WriteOptions
 from chartmark.formats.writing import encode
 
@@ -40,7 +41,7 @@ def start(
         "--update": update,
     }
     earlier, finished = journal.fact("settings"), journal.fact("state") == FINISHED
-    adding = update and out.exists() and _filled(out)
+    adding = update and out.exists() and not is_empty(out)
     if earlier and finished and adding:
         _refuse_change(earlier | {"--update": True}, settings, f"{out} was made")
         journal.record(settings=settings, state=None)
@@ -66,10 +67,6 @@ def carry_options(journal: Journal, given: WriteOptions | None) -> WriteOptions:
         concepts=given.concepts or tuple(concepts),
         denied_by=given.denied_by or tuple(earlier["denied_by"]),
     )
-
-
-def _filled(path: Path) -> bool:
-    return any(path.iterdir()) if path.is_dir() else path.stat().st_size > 0
 
 
 def _refuse_change(earlier: dict[str, Any], settings: dict[str, Any], subject: str) -> None:

@@ -1,20 +1,18 @@
 """Creating a destination all at once, for its owner only, without harming what is there."""
 
-import hashlib
 import os
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 from chartmark.core import ChartmarkError
+from chartmark.runtime.temporary import is_private_folder, sweep
 
 
 def check_destination(
     dest: Path, *, folder: bool, overwrite: bool = False, source: Path | None = None
 ) -> None:
     """Refuse a destination of the wrong kind, one that holds something, or the source itself."""
+    sweep(dest)
     if not dest.exists():
         if not (parent := next(p for p in dest.absolute().parents if p.exists())).is_dir():
             raise ChartmarkError(f"Cannot create {dest}, because {parent} is a file.")
@@ -22,7 +20,7 @@ def check_destination(
     if not (dest.is_dir() if folder else dest.is_file()):
         kind = "folder" if folder else "file"
         raise ChartmarkError(f"{dest} exists and is not a {kind}. Name a {kind} to create.")
-    if not (any(dest.iterdir()) if folder else dest.stat().st_size):
+    if is_empty(dest):
         return
     if source is not None and (_within(dest, source) or _within(source, dest)):
         raise ChartmarkError(f"Writing {dest} could replace the source. Choose another name.")
@@ -31,32 +29,13 @@ def check_destination(
         raise ChartmarkError(f"{dest} {holds}. Choose another name, or pass --overwrite.")
 
 
+def is_empty(path: Path) -> bool:
+    return all(map(is_private_folder, path.iterdir())) if path.is_dir() else not path.stat().st_size
+
+
 def _within(path: Path, other: Path) -> bool:
     path = path.resolve()
     return other.exists() and any(p.exists() and p.samefile(other) for p in (path, *path.parents))
-
-
-@contextmanager
-def staging(dest: Path) -> Iterator[Path]:
-    """A private, hidden folder on the destination's disk, removed afterwards."""
-    nearest = next(path for path in (dest, *dest.parents) if path.is_dir())
-    stage = Path(tempfile.mkdtemp(prefix=stage_prefix(dest), dir=nearest))
-    try:
-        yield stage
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
-
-
-def stage_prefix(dest: Path) -> str:
-    """How the names of a destination's temporary folders begin."""
-    return f".chartmark-{hashlib.sha256(os.fsencode(dest)).hexdigest()[:8]}-"
-
-
-def remove_stages(dest: Path) -> None:
-    """Remove what a killed writer left. The caller must be the destination's only writer."""
-    for folder in (dest, dest.parent):
-        for stage in folder.glob(f"{stage_prefix(dest)}*"):
-            shutil.rmtree(stage)
 
 
 def publish(moves: Iterable[tuple[Path, Path]], stale: Iterable[Path], stage: Path) -> None:

@@ -1,15 +1,15 @@
 """Remembering millions of ids in constant memory."""
 
-import sqlite3
+from chartmark.runtime.temporary import nameless_database
 
 
 class Ledger:
     """Maps keys to a number each, in a temporary database that spills to disk as it grows."""
 
     def __init__(self) -> None:
-        # A stream of documents may be started in one thread and finished in another.
-        self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.execute("CREATE TABLE seen (key BLOB PRIMARY KEY, value) WITHOUT ROWID")
+        self._database = nameless_database(
+            "CREATE TABLE seen (key BLOB PRIMARY KEY, value) WITHOUT ROWID"
+        )
 
     def add(self, key: str, value: int = 0) -> int | None:
         """Record a new key, or return the number that it already has."""

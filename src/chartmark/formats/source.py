@@ -11,13 +11,15 @@ from functools import cached_property
 from io import TextIOWrapper
 from pathlib import Path
 from posixpath import basename, splitext
-from tempfile import TemporaryFile
 from typing import IO, Final
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from chartmark.core import MAX_NOTE_LENGTH, InputError, InvalidValueError, LossReport, UsageError
 from chartmark.formats.note_tables.scratch import Lines, Tally
 from chartmark.formats.read_options import ReadOptions
+from chartmark.runtime.temporary import (
+    nameless_file,
+)
 
 BOM: Final = "\ufeff"
 MAX_RECORD_LENGTH: Final = 100_000_000
@@ -224,7 +226,7 @@ class SourceFile:
             if not isinstance(self.source, _ZipSource):
                 yield stream
                 return
-            with TemporaryFile() as copy:
+            with nameless_file() as copy:
                 shutil.copyfileobj(stream, copy)
                 copy.seek(0)
                 yield copy

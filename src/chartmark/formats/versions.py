@@ -6,17 +6,19 @@ equals the last.
 
 import hashlib
 import json
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, Final, NamedTuple
-from weakref import WeakKeyDictionary, finalize
+from weakref import WeakKeyDictionary
 
 from chartmark.core import Document, InputError, InvalidValueError
 from chartmark.formats.base import Format, Match
 from chartmark.formats.source import Source, SourceFile
+from chartmark.runtime.temporary import (
+    nameless_database,
+)
 
 SET_ASIDE: Final = "other version of a note set aside (the adjudicated or latest one is kept)"
 _UNUSED: Final = "unannotated, unfinished or rejected version of a note set aside"
@@ -41,10 +43,11 @@ class _Best:
     """The place of each note's best version, kept on disk so that memory stays constant."""
 
     def __init__(self) -> None:
-        self._database = sqlite3.connect("", check_same_thread=False)
-        finalize(self, self._database.close)
-        self._database.execute("CREATE TABLE best (note PRIMARY KEY, rank, place) WITHOUT ROWID")
-        self._database.execute("CREATE TABLE ids (id PRIMARY KEY) WITHOUT ROWID")
+        self._database = nameless_database(
+            "CREATE TABLE best (note PRIMARY KEY, rank, place) WITHOUT ROWID;"
+            "CREATE TABLE ids (id PRIMARY KEY) WITHOUT ROWID",
+            self,
+        )
 
     def offer(self, version: Version, place: str) -> None:
         self._database.execute(

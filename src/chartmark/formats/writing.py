@@ -18,18 +18,18 @@ from chartmark.core import (
 )
 from chartmark.core.records import PROJECT, document_from_record, document_to_record
 from chartmark.formats.base import NO_PAIRS, Export, Format, Piecewise
-from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.formats.destination import check_destination, publish
 from chartmark.formats.fitting import fit
 from chartmark.formats.jsonl import json_line
 from chartmark.formats.ledger import Ledger
 from chartmark.formats.names import safe_name
-from chartmark.formats.read_options import ReadOptions
+from chartmark.formats.overwriting import WasErased, reconcile
 from chartmark.formats.registry import FORMATS
-from chartmark.formats.sidecar import SIDECAR, by_file, checksum, describe, sidecar_beside
-from chartmark.formats.source import Source
+from chartmark.formats.sidecar import SIDECAR, checksum, describe, sidecar_beside
 from chartmark.formats.write_options import WriteOptions
-
-LEFT_BEHIND = "earlier file left in the destination"
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 
 def write(
@@ -43,14 +43,16 @@ def write(
     options: WriteOptions | None = None,
     source: Path | None = None,
     project: Mapping[str, object] | None = None,
+    erased: WasErased | None = None,
 ) -> int:
     """Stream the documents to a file or a folder, and return how many were written.
 
     A failure leaves the destination as it was. Give the `source` that the documents come from,
     and it is never overwritten. What is given of their `project` goes in the sidecar.
+    Earlier files in a folder stay, unless they may hold a note that was `erased`.
     """
     chosen = writable(format)
-    with _published(Path(dest), chosen, schema, overwrite, loss, options, source) as export:
+    with _published(Path(dest), chosen, schema, overwrite, loss, options, erased, source) as export:
         sidecar = export.path.with_name(SIDECAR)
         if project and chosen.holds.entities and chosen.holds.readable:
             sidecar.write_text(json_line({PROJECT: project}), "utf-8", newline="")
@@ -94,6 +96,15 @@ def encode(
     return json_line(document_to_record(predicted)).encode()
 
 
+def subject(format: str, id_: str, piece: bytes) -> Document:
+    """As much as a piece tells of its note."""
+    if _piecewise(format):
+        from chartmark.formats.tables.pieces import unpack
+
+        return Document(id_, "", patient=unpack(piece).patient)
+    return document_from_record(json.loads(piece))
+
+
 @cache
 def _piecewise(format: str) -> Piecewise | None:
     chosen = FORMATS[format]
@@ -109,6 +120,7 @@ def write_pieces(
     overwrite: bool = False,
     loss: LossReport | None = None,
     options: WriteOptions | None = None,
+    erased: WasErased | None = None,
 ) -> int:
     """Like `write`, from what `encode` made of notes with distinct ids."""
     chosen, count = writable(format), 0
@@ -119,7 +131,7 @@ def write_pieces(
             count += 1
             yield piece
 
-    with _published(dest, chosen, schema, overwrite, loss, options) as export:
+    with _published(dest, chosen, schema, overwrite, loss, options, erased) as export:
         if own := _piecewise(format):
             own.assemble(counted(), export)
         elif format == "jsonl":
@@ -139,13 +151,14 @@ def _published(
     overwrite: bool,
     loss: LossReport | None,
     options: WriteOptions | None,
+    erased: WasErased | None,
     source: Path | None = None,
 ) -> Iterator[Export]:
     """A staged export, with a sidecar beside it, that becomes the destination if all goes well."""
     try:
         check_destination(dest, folder=chosen.folder, overwrite=overwrite, source=source)
         target = dest.resolve()
-        with staging(target) as stage:
+        with private_folder(target) as stage:
             export = Export(
                 stage / "notes", schema, options or WriteOptions(), loss or LossReport()
             )
@@ -155,7 +168,10 @@ def _published(
             yield export
             if not target.is_dir():  # It may have appeared during a long run.
                 check_destination(dest, folder=chosen.folder, overwrite=overwrite)
-            (_publish_folder if chosen.folder else _publish_file)(export, stage, target)
+            if chosen.folder:
+                _publish_folder(export, stage, target, erased)
+            else:
+                _publish_file(export, stage, target)
     except OSError as error:
         raise ChartmarkError(f"Cannot write {dest}: {error.strerror or error}.") from error
     except UnicodeEncodeError:
@@ -210,7 +226,7 @@ def _publish_file(export: Export, stage: Path, dest: Path) -> None:
         publish([(export.path, dest)], [sidecar_beside(dest)], stage)
 
 
-def _publish_folder(export: Export, stage: Path, dest: Path) -> None:
+def _publish_folder(export: Export, stage: Path, dest: Path, erased: WasErased | None) -> None:
     sidecar = stage / SIDECAR
     if not dest.is_dir():
         if sidecar.stat().st_size:
@@ -218,32 +234,9 @@ def _publish_folder(export: Export, stage: Path, dest: Path) -> None:
         publish([(export.path, dest)], [], stage)
         return
     written = list(export.path.iterdir())
-    stale = _reconcile(export, dest, sidecar)
+    stale = reconcile(export, dest, sidecar, erased)
     if sidecar.stat().st_size:
         written.insert(0, sidecar)
     else:
         stale.append(dest / SIDECAR)
     publish([(path, dest / path.name) for path in written], stale, stage)
-
-
-def _reconcile(export: Export, dest: Path, sidecar: Path) -> list[Path]:
-    """Keep the sidecar entries of notes that stay, and list the files that must not stay."""
-
-    def written(name: str) -> bool:
-        # Asking the disk, because it alone knows whether letter case matters.
-        return (export.path / name).exists()
-
-    others = [
-        p for p in dest.iterdir() if p.is_file() and p.name != SIDECAR and not written(p.name)
-    ]
-    # An old .ann would attach itself to the new text.
-    stale = [p for p in others if p.suffix.lower() == ".ann" and written(f"{p.stem}.txt")]
-    staying = set(others).difference(stale)
-    export.loss.add(LEFT_BEHIND, len(staying))
-    if old := Source(dest, ReadOptions(), export.loss).find("", SIDECAR):
-        entries = by_file(old)
-        # A note left in another format under the same name has lost its entry to the new one.
-        stems = {path.stem for path in staying} - {path.stem for path in export.path.iterdir()}
-        with sidecar.open("a", encoding="utf-8", newline="") as file:
-            file.writelines(json_line(entries[stem][1]) for stem in sorted(stems & entries.keys()))
-    return stale

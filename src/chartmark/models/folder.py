@@ -10,10 +10,13 @@ from chartmark.core import ChartmarkError, InputError, Schema
 from chartmark.core.renaming import Renames
 from chartmark.core.schema_file import schema_from_record, schema_to_record
 from chartmark.distant import Dictionary
-from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.formats.destination import check_destination, publish
 from chartmark.models.adapted import Adapted
 from chartmark.models.pipeline import Pipeline
 from chartmark.models.recipe import Recipe
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 FORMAT_VERSION: Final = 2
 """Only an adapted model needs 2: its folder holds another, and renames what that finds."""
@@ -28,7 +31,7 @@ def save_pipeline(
     Without `terms` the term lists are left out, for a caller that gives them again after loading.
     """
     check_destination(folder, folder=True, overwrite=overwrite)
-    with staging(folder) as stage:
+    with private_folder(folder) as stage:
         draft = stage / "model"
         draft.mkdir()
         if terms and pipeline.terms:

@@ -54,8 +54,9 @@ def _part(corpus: Corpus, kept: list[Document]) -> Corpus:
 
 def learnable(corpus: Corpus, loss: LossReport) -> Corpus:
     """The corpus without held-out notes or what gives them away. Even their words stay unseen."""
-    if not (reserved := Reserved(corpus.documents)):
+    if not any(note.held_out for note in corpus.documents):
         return corpus
+    reserved = Reserved(corpus.documents)
     notes = (note for note in without_leaks(corpus.documents, loss) if not note.held_out)
     return _part(corpus, list(reserved.others(notes, loss)))
 

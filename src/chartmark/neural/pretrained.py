@@ -12,6 +12,8 @@ from chartmark.neural.options import suggested_encoder
 
 # The hub's client reads these when it is imported. The second stops a call to an online converter.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+# On a GPU, transformers would otherwise fetch code for some layers from the hub, and run it.
+os.environ["USE_HUB_KERNELS"] = "0"
 
 import torch
 import transformers

@@ -15,6 +15,7 @@ from chartmark.project.sources import (
     SchemaSource,
     StrPath,
     declared,
+    erased_from,
     project_settings,
     read,
     read_some,
@@ -88,17 +89,19 @@ def write_notes(
     elif whole_notes_only and known is None:
         # Only the whole source shows which labels a note must cover to count as fully reviewed.
         known = infer_schema(notes(LossReport()))
-    count = formats.write(
-        documents,
-        Path(dest),
-        to,
-        schema=known,
-        overwrite=overwrite,
-        loss=loss,
-        options=writing,
-        source=Path(source),
-        project=setup_record(config) if config else None,
-    )
+    with erased_from(source) as erased:
+        count = formats.write(
+            documents,
+            Path(dest),
+            to,
+            schema=known,
+            overwrite=overwrite,
+            loss=loss,
+            options=writing,
+            source=Path(source),
+            project=setup_record(config) if config else None,
+            erased=erased,
+        )
     return Written(count, loss)
 
 

@@ -19,10 +19,13 @@ from chartmark.core.reserved import Reserved
 from chartmark.embeddings.folder import LANGUAGE_MODEL_FILES
 from chartmark.embeddings.methods import Embedder
 from chartmark.formats import ReadOptions, check_destination
-from chartmark.formats.destination import publish, staging
+from chartmark.formats.destination import publish
 from chartmark.options import Settings
 from chartmark.project.pages import Texts
 from chartmark.project.sources import StrPath, counted, project_settings
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +75,7 @@ def embed(
     if (first := next(usable, None)) is None:
         reasons = "".join(f"\n  {line}" for line in (*unread, *loss.lines()))
         raise ChartmarkError(f"There is no text to learn from.{reasons}")
-    with staging(folder) as stage:
+    with private_folder(folder) as stage:
         (draft := stage / "embeddings").mkdir()
         learned = embedder.learn(chain([first], usable), draft, progress)
         _publish(draft, folder, stage)

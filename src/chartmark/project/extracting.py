@@ -19,10 +19,9 @@ from chartmark.extraction import Extracted, Job, Target, run, run_locally
 from chartmark.extraction.annotating import has_given
 from chartmark.formats import ReadOptions, WriteOptions
 from chartmark.formats.base import Piecewise
-from chartmark.formats.destination import stage_prefix
 from chartmark.formats.writing import check_options, writable
 from chartmark.models import Pipeline, load_pipeline
-from chartmark.project.sources import StrPath, project_settings, read_some
+from chartmark.project.sources import StrPath, erased_from, project_settings, read_some
 
 
 def load(model: StrPath) -> Pipeline:
@@ -66,29 +65,29 @@ def extract(
         raise ChartmarkError(f"{source} has no entities to keep. Leave out --given-entities.")
     config = project_settings(source) if piecewise else None
     job = Job(Path(model).resolve(), pipeline.version, to, given_entities, config is not None)
-    target = Target(Path(out).resolve(), to, pipeline.schema, writing)
     runner = partial(run_locally, pipeline, job, workers=workers)
     if ray is not None:
         require_extra("ray", "--ray")
         from chartmark.extraction.ray_data import run_on_ray
 
-        prefix = stage_prefix(target.path)
-        runner = partial(run_on_ray, job, address=ray, workers=workers, prefix=prefix)
+        runner = partial(run_on_ray, job, address=ray, workers=workers)
 
     def incoming(loss: LossReport, on_failure: Callable[[InputError], None]) -> Iterator[Document]:
         found = notes(loss=loss, on_failure=on_failure)
         return map(config.in_use, found) if config else found
 
-    return run(
-        job,
-        runner,
-        incoming,
-        Path(source),
-        target,
-        update=update,
-        overwrite=overwrite,
-        progress=progress,
-    )
+    with erased_from(source) as erased:
+        target = Target(Path(out).resolve(), to, pipeline.schema, writing, erased)
+        return run(
+            job,
+            runner,
+            incoming,
+            Path(source),
+            target,
+            update=update,
+            overwrite=overwrite,
+            progress=progress,
+        )
 
 
 def _ignore(error: ChartmarkError) -> None:

@@ -18,12 +18,11 @@ from chartmark.core import (
     silent,
 )
 from chartmark.core.renaming import Renames
-from chartmark.core.reserved import kin
 from chartmark.formats import ReadOptions
 from chartmark.project import reimporting
 from chartmark.project.label_change import LabelChange
 from chartmark.project.lifecycle import check_settings
-from chartmark.project.pseudonyms import Returning
+from chartmark.project.pseudonyms import Arrivals
 from chartmark.project.reimporting import Differences
 from chartmark.project.schema_changes import extend_schema, new_names
 from chartmark.project.setups import SETUP_SETTINGS, Setup, read_setup, take_setup
@@ -37,6 +36,7 @@ from chartmark.store import (
     history,
     imports,
     notes,
+    pseudonyms,
     settings,
 )
 from chartmark.store.settings import Settings
@@ -81,16 +81,16 @@ def import_notes(
     Notes that the project has with another patient or date are refused, unless told to `correct`.
     """
     check_settings(test_share=test_share or 0)
-    author, result, returning = author or local_user(), Imported(), Returning()
+    author, result = author or local_user(), Imported()
     with Store(Path(project)) as store:
         with store.reading() as db:
             given: dict[str, Split] = {}
-            differences = Differences(reading)
+            differences, arrivals = Differences(reading), Arrivals(settings.load(db))
             incoming = counted(read_some(source, reading, synthetic=False), "Checking", progress)
-            found = infer_schema(returning.watch(db, _checked(db, incoming, given, differences)))
+            found = infer_schema(arrivals.watch(db, _checked(db, incoming, given, differences)))
             if (differing := differences.found(db)) and not correct:
                 raise reimporting.refusal(db, differing)
-        earlier, setup = returning.splits(), read_setup(source)
+        setup = read_setup(source)
         with store.writing() as db:
             number = _begin(db, setup, found, author, result)
             config = settings.load(db)
@@ -103,11 +103,13 @@ def import_notes(
         for batch in _batches(counted(incoming, "Importing", progress)):
             with store.writing() as db:
                 for document in batch:
-                    if config.erasures and erasure.was_erased(db, document):
+                    if config.erasures and (
+                        erasure.was_erased(db, document) or arrivals.was_erased(document)
+                    ):
                         result.loss.add("note left out: it or its patient was erased")
                         continue
                     if (note := notes.number_of(db, document.id)) is None:
-                        note = _add(db, document, given, earlier, config, result)
+                        note = _add(db, document, given, arrivals, config, result)
                         imports.add(db, number, "note", note)
                     else:
                         result.present += 1
@@ -117,6 +119,7 @@ def import_notes(
                         if part := _annotate(db, note, pinned, kind, config.schema, author, result):
                             imports.add(db, number, part, note)
         with store.writing() as db:
+            pseudonyms.withhold_exposed(db)
             detail = {"added": result.added, "annotated": result.annotated, "as": kind}
             history.record(
                 db, author, "import", detail, teaches=bool(result.added or result.suggested)
@@ -174,13 +177,13 @@ def _add(
     db: Connection,
     document: Document,
     given: dict[str, Split],
-    earlier: dict[int | None, Split],
+    arrivals: Arrivals,
     config: Settings,
     result: Imported,
 ) -> int:
     patient = notes.patient_of(document)
     split = notes.split_of(db, patient) or given.get(patient) or notes.split_of_twin(db, document)
-    split = split or earlier.get(kin(document.patient)) or notes.draw_split(patient, config)
+    split = split or arrivals.split(document, config)
     result.added += 1
     result.splits[split] += 1
     return notes.add(db, document, split, config.seed)

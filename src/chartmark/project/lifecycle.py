@@ -4,9 +4,12 @@ from pathlib import Path
 
 from chartmark.core import ChartmarkError, Schema, UsageError
 from chartmark.core.choices import MAX_DISTANCE, check_language
-from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.formats.destination import check_destination, publish
 from chartmark.project.sources import SchemaSource, StrPath, load_schema
 from chartmark.project.users import local_user
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 from chartmark.store import Store, history, settings
 from chartmark.store.drives import refuse_network_drive
 
@@ -38,7 +41,7 @@ def init(
     refuse_network_drive(target)
     if target.exists():
         raise ChartmarkError(f"{target} already exists. Choose another name.")
-    with staging(target) as stage:
+    with private_folder(target) as stage:
         with Store.create(stage / "project") as store:
             with store.writing() as db:
                 settings.change(db, known=known, **values)
@@ -70,6 +73,6 @@ def backup(project: StrPath, dest: StrPath, *, overwrite: bool = False) -> None:
     check_destination(target, folder=False, overwrite=overwrite, source=Path(project))
     if journals(target)[0].exists():
         raise UsageError(f"{target} is in use, or was not closed properly. Choose another name.")
-    with Store(Path(project)) as store, staging(target) as stage:
+    with Store(Path(project)) as store, private_folder(target) as stage:
         store.copy_to(stage / "copy")
         publish([(stage / "copy", target)], journals(target), stage)

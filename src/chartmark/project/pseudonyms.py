@@ -1,40 +1,114 @@
-"""Recognising patients who come back under a new id, by the notes that they come back with."""
+"""Recognising, by their notes, patients whom an import brings under a new id or under several."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from chartmark.core import SPLITS, Document, Split
-from chartmark.core.reserved import is_telling, kin, wording
-from chartmark.store import Connection, notes
+from chartmark.core.pseudonyms import TELLING, Pseudonyms
+from chartmark.core.reserved import kin, told_words, wording
+from chartmark.store import Connection, Store, erasure, notes, pseudonyms
+from chartmark.store.settings import Settings
 
 
-class Returning:
-    """A text tells whose it is if the project has it in one split, and one new patient brings it.
+class Arrivals:
+    """Watches a whole source, and then says what it showed of its patients.
 
-    Any other is a form or a template. Following those would pull many patients into one split.
+    A text tells whose it is if one new person brings it, and the project has it in one split or
+    erased it. Any other is a form. Following those would pull many patients into one split.
     """
 
-    def __init__(self) -> None:
-        self._matches: dict[int, tuple[int | None, Split] | None] = {}
-        """For each text that the project has: who brings it and its split, or None for a form."""
+    def __init__(self, config: Settings) -> None:
+        self._erasures, self._pseudonyms = config.erasures, Pseudonyms()
+        self._names: dict[int, str] = {}
+        self._settled: dict[int, Split] = {}
+        self._notes: Counter[int] = Counter()
+        """How many each new patient brings."""
+        self._stored: dict[int, tuple[list[Split], set[int]]] = {}
+        """For each text that the project has: its splits, and the new patients who bring it."""
+        self._erased: dict[int, tuple[int, set[int]]] = {}
+        """For each that it erased: its words, and all who bring it."""
 
     def watch(self, db: Connection, documents: Iterable[Document]) -> Iterator[Document]:
         compare = notes.any_has_a_patient(db)
         for note in documents:
-            new = compare and note.patient and not notes.split_of(db, notes.patient_of(note))
-            if new and is_telling(note.text):
-                self._see(db, wording(note.text), kin(note.patient))
+            if (patient := kin(note.patient)) is not None:
+                self._see(db, note, patient, compare)
             yield note
 
-    def _see(self, db: Connection, text: int, patient: int | None) -> None:
-        if text not in self._matches:
-            if splits := notes.splits_with(db, text):
-                self._matches[text] = (patient, splits[0]) if len(splits) == 1 else None
-        elif (match := self._matches[text]) and match[0] != patient:
-            self._matches[text] = None
+    def _see(self, db: Connection, note: Document, patient: int, compare: bool) -> None:
+        name, text, words = notes.patient_of(note), wording(note.text), told_words(note.text)
+        self._pseudonyms.add(patient, text, words)
+        self._names.setdefault(patient, name)
+        known = notes.split_of_twin(db, note) if compare else None
+        if split := known or note.split:
+            self._settled[patient] = _guarded(split, self._settled.get(patient))
+        self._notes[patient] += not known
+        erased = self._erasures and erasure.remembers(db, erasure.text_key(note.text))
+        if compare and (erased or not known) and (splits := notes.splits_with(db, text)):
+            if not known and words == TELLING:
+                self._stored.setdefault(text, (splits, set()))[1].add(patient)
+        elif erased:
+            self._erased.setdefault(text, (words, set()))[1].add(patient)
 
-    def splits(self) -> dict[int | None, Split]:
-        """By each patient's `kin`. Where their notes disagree, the most guarded."""
-        found: dict[int | None, Split] = {}
-        for patient, split in filter(None, self._matches.values()):
-            found[patient] = max(split, found.get(patient, split), key=SPLITS.index)
+    @cached_property
+    def _people(self) -> dict[int, frozenset[int]]:
+        return self._pseudonyms.people()
+
+    def _ids(self, patient: int) -> frozenset[int]:
+        return self._people.get(patient) or frozenset([patient])
+
+    @cached_property
+    def _returning(self) -> dict[int, Split]:
+        found: dict[int, Split] = {}
+        for splits, (patient, *others) in self._stored.values():
+            if len(splits) == 1 and not others:
+                found[patient] = _guarded(splits[0], found.get(patient))
         return found
+
+    def split(self, note: Document, config: Settings) -> Split:
+        """For a patient who has none. Where their ids and notes disagree, the most guarded."""
+        if (patient := kin(note.patient)) is None:
+            return notes.draw_split(notes.patient_of(note), config)
+        ids = self._ids(patient)
+        known = [x[key] for x in (self._settled, self._returning) for key in ids if key in x]
+        name = min(self._names.get(key) or notes.patient_of(note) for key in ids)
+        return _guarded(*known) if known else notes.draw_split(name, config)
+
+    @cached_property
+    def _erased_texts(self) -> dict[int, int]:
+        """The words of those that are no forms."""
+        found = self._erased.items()
+        return {text: words for text, (words, by) in found if by <= self._ids(min(by))}
+
+    @cached_property
+    def erased_patients(self) -> set[int]:
+        """New patients who bring an erased note that tells, or nothing but short ones."""
+        brought: dict[int, list[int]] = defaultdict(list)
+        for text, words in self._erased_texts.items():
+            for patient in self._erased[text][1]:
+                brought[patient].append(words)
+        return {
+            key
+            for patient, words in brought.items()
+            if TELLING in words or (len(words) == self._notes[patient] and sum(words) >= TELLING)
+            for key in self._ids(patient)
+            if self._notes[key] and key not in self._returning
+        }
+
+    def was_erased(self, note: Document) -> bool:
+        telling = self._erased_texts.get(wording(note.text)) == TELLING
+        return telling or kin(note.patient) in self.erased_patients
+
+
+def _guarded(*splits: Split | None) -> Split:
+    return max(filter(None, splits), key=SPLITS.index)
+
+
+def withhold_pseudonyms(store: Store) -> None:
+    """For a project whose imports were not checked for patients with several ids."""
+    with store.reading() as db:
+        needed = pseudonyms.exposed(db)
+    if needed:
+        with store.writing() as db:
+            pseudonyms.withhold_exposed(db)

@@ -7,8 +7,11 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.formats.destination import check_destination, publish
 from chartmark.project.sources import StrPath
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 from chartmark.store import Connection, Store
 from chartmark.store import history as stored
 from chartmark.tabular.sinks import Column, csv_sink
@@ -84,7 +87,7 @@ def write_history(
     check_destination(
         target, folder=False, overwrite=overwrite, source=Path(source) if source else None
     )
-    with staging(target) as stage:
+    with private_folder(target) as stage:
         if target.suffix.lower() == ".jsonl":
             with (stage / "history").open("w", encoding="utf-8", newline="\n") as file:
                 for event in found:

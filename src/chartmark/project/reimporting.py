@@ -10,7 +10,17 @@ from typing import Final
 from chartmark.core import SPLITS, ChartmarkError, Document, Split
 from chartmark.core.reserved import wording
 from chartmark.formats import ReadOptions
-from chartmark.store import Connection, erasure, findings, history, notes, search, strata, tasks
+from chartmark.store import (
+    Connection,
+    erasure,
+    findings,
+    history,
+    notes,
+    pseudonyms,
+    search,
+    strata,
+    tasks,
+)
 from chartmark.store.settings import Settings
 
 _MADE_ID: Final = re.compile(r"note-[0-9a-f]{20}(-\d+)?")
@@ -143,6 +153,7 @@ def _move(
         tasks.drop_of_notes(db, set(notes.set_split(db, patient, split)).difference(worked))
     notes.drop_idle_patients(db)
     notes.withhold_afresh(db, (n for patient in splits for n in notes.of_patient(db, patient)))
+    pseudonyms.withhold_exposed(db)
     strata.drop_others(db)
     if lost := taught.difference(notes.worked_on(db, "train")):
         history.record(db, "chartmark", history.WITHHELD, {"notes": len(lost)}, teaches=True)

@@ -25,9 +25,12 @@ from chartmark.core import (
 )
 from chartmark.core.reserved import Reserved
 from chartmark.formats import ReadOptions, check_destination
-from chartmark.formats.destination import publish, staging
+from chartmark.formats.destination import publish
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
 from chartmark.project.teaching import refuse_leaky_embeddings, teaching_notes
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +68,8 @@ def simulate(
     pool = teaching_notes(train, reading, loss, progress, reserved := Reserved())
     tests = [_test_notes(source, pool, reading, loss, progress) for source in sources]
     tested = Reserved(_as_test(note) for notes in tests for note in notes if not note.synthetic)
+    for note in pool:
+        tested.add(note)
     pool = list(tested.others(pool, loss))
     for model in experiment.models:
         refuse_leaky_embeddings(experiment.recipe(model), tested)
@@ -93,7 +98,7 @@ def _write(
     experiment, classes = study.experiment, dict[str, dict[str, Tally]]()
     for relation, simulation in study.simulations.items():
         classes |= composition(simulation, f" for {relation}" if relation else "")
-    with staging(folder) as stage:
+    with private_folder(folder) as stage:
         write_steps(steps, stage / "steps.csv")
         write_report(
             steps,

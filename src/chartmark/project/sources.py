@@ -1,6 +1,7 @@
 """Resolving what a user names: a source of notes, and a schema."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from chartmark import formats
 from chartmark.core import Document, InputError, LossReport, Progress, Schema, silent
 from chartmark.core.schema_file import load_schema as load_toml_schema
 from chartmark.formats import ReadOptions
+from chartmark.formats.overwriting import WasErased
 from chartmark.project.sample_marks import marked, marks
-from chartmark.store import Store, is_project, notes, settings
+from chartmark.store import Store, erasure, is_project, notes, settings
 
 StrPath = str | PathLike[str]
 SchemaSource = Schema | StrPath | None
@@ -82,6 +84,21 @@ def project_settings(source: StrPath) -> settings.Settings | None:
         return None
     with Store(Path(source)) as store, store.reading() as db:
         return settings.load(db)
+
+
+@contextmanager
+def erased_from(source: StrPath) -> Iterator[WasErased | None]:
+    """If the source is a project that erased notes: what tells them in an earlier result."""
+    if not ((config := project_settings(source)) and config.erasures):
+        yield None
+        return
+    with Store(Path(source)) as store:
+
+        def erased(note: Document) -> bool:
+            with store.reading() as db:
+                return erasure.must_go(db, note)
+
+        yield erased
 
 
 def declared(

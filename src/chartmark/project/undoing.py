@@ -18,6 +18,7 @@ from chartmark.store import (
     history,
     imports,
     notes,
+    pseudonyms,
     settings,
 )
 from chartmark.store.imports import StoredImport
@@ -90,6 +91,7 @@ def _undo(db: Connection, found: StoredImport, last: LastImport, author: str) ->
     notes.drop_suggestions(db, suggested)
     erasure.remove(db, sorted(added))
     notes.withhold_afresh(db, ())
+    pseudonyms.withhold_exposed(db)
     drop_what_was_learned(db, final=last.final_model)
     _restore_settings(db, found, author)
     imports.remove(db, found.number)

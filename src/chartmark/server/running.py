@@ -19,8 +19,10 @@ import uvicorn
 from chartmark.core import ChartmarkError, UsageError
 from chartmark.project.accounts import list_users
 from chartmark.project.sources import StrPath
-from chartmark.project.workbench.archives import scratch
 from chartmark.project.workbench.bench import Workbench
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 from chartmark.server.app import create_app
 from chartmark.server.exposure import Exposure
 
@@ -75,7 +77,7 @@ def serve(
         )
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that the project is closed.
-        with scratch(bench.store.path) as folder, suppress(KeyboardInterrupt):
+        with private_folder(bench.store.path) as folder, suppress(KeyboardInterrupt):
             bench.start()
             announce(url)
             if browser and not exposure.shared:

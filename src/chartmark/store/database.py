@@ -12,12 +12,18 @@ from typing import Final, Self
 
 from chartmark.core import ChartmarkError, InputError
 from chartmark.core.reserved import kin, wording
+from chartmark.runtime.sqlite import file_uri, require_sqlite, vacuum
+from chartmark.runtime.temporary import (
+    nameless_database,
+    sweep,
+)
 from chartmark.store.drives import refuse_network_drive
 
 Connection = sqlite3.Connection
 
 _APPLICATION_ID: Final = int.from_bytes(b"chmk")
 _WAIT_SECONDS: Final = 20
+_OLDEST_SQLITE: Final = (3, 34)
 
 
 class StorageError(ChartmarkError):
@@ -31,7 +37,7 @@ def is_project(path: Path) -> bool:
     if not path.is_file():
         return False
     try:
-        uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+        uri = file_uri(path.resolve(), "mode=ro&immutable=1")
         with closing(sqlite3.connect(uri, uri=True)) as db:
             # Halfway through a checkpoint the file is shorter than its header says. This allows it.
             db.execute("PRAGMA writable_schema = ON")
@@ -58,6 +64,26 @@ def _version(db: Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
+def _upgrade(db: Connection) -> None:
+    for function in (kin, wording):
+        db.create_function(function.__name__, 1, function)
+    version = _version(db)  # Another process may have got there first.
+    for number, script in enumerate(_migrations()[version:], version + 1):
+        for statement in _statements(script):
+            db.execute(statement)
+        db.execute(f"PRAGMA user_version = {number}")
+
+
+def _upgraded_copy(old: Connection) -> Connection:
+    with closing(old):
+        old.backup(db := nameless_database())
+    db.isolation_level = None
+    db.executescript("PRAGMA foreign_keys = ON; BEGIN")
+    _upgrade(db)
+    db.commit()
+    return db
+
+
 def _create_private(path: Path) -> None:
     # SQLite gives its journal files the permissions of the database.
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,14 +94,19 @@ def _create_private(path: Path) -> None:
 
 
 class Store:
-    """An open project. Threads and other processes may use the same file at once."""
+    """An open project. Threads and other processes may use the same file at once.
+
+    One that may not be written can still be read.
+    """
 
     def __init__(self, path: Path) -> None:
+        require_sqlite(_OLDEST_SQLITE)
         if not is_project(path):
             cause = "This is not a chartmark project" if path.exists() else "No such project"
             raise InputError(path, None, cause, "Make one with `chartmark init`")
         refuse_network_drive(path)
         self.path = path.resolve()
+        self.writable = os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
         self._idle: SimpleQueue[Connection] = SimpleQueue()
         self._turn = threading.Lock()
         try:
@@ -93,19 +124,12 @@ class Store:
         return cls(path)
 
     def _migrate(self) -> None:
-        scripts = _migrations()
         with self.reading() as db:
             version = _version(db)
-        if version < len(scripts):
+        if version < (newest := len(_migrations())):
             with self.writing() as db:
-                for function in (kin, wording):
-                    db.create_function(function.__name__, 1, function)
-                version = _version(db)  # Another process may have got there first.
-                for number, script in enumerate(scripts[version:], version + 1):
-                    for statement in _statements(script):
-                        db.execute(statement)
-                    db.execute(f"PRAGMA user_version = {number}")
-        if version > len(scripts):
+                _upgrade(db)
+        if version > newest:
             cause = "A newer chartmark wrote this project"
             raise InputError(self.path, None, cause, "Upgrade chartmark to open it")
 
@@ -127,13 +151,18 @@ class Store:
             raise StorageError(f"Cannot use the project file {self.path}: {error}.") from error
 
     def _connect(self) -> Connection:
+        # Even a reader makes a log, unless it is told that nobody writes the file.
+        in_use = Path(f"{self.path}-wal").exists()
+        mode = "rw" if self.writable else "ro" if in_use else "ro&immutable=1"
         db = sqlite3.connect(
-            f"{self.path.as_uri()}?mode=rw",
+            file_uri(self.path, f"mode={mode}"),
             uri=True,
             timeout=_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )
+        if not self.writable and _version(db) < len(_migrations()):
+            db = _upgraded_copy(db)
         db.row_factory = sqlite3.Row
         db.executescript(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;"
@@ -151,6 +180,11 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction, which is on the disk when the block ends."""
+        if not self.writable:
+            raise StorageError(
+                f"{self.path} or its folder is read-only. To work on it, make a copy elsewhere "
+                "with `chartmark backup`."
+            )
         # A writer that waits in SQLite sleeps for up to 100 ms at a time. Threads queue here.
         if not self._turn.acquire(timeout=_WAIT_SECONDS):
             raise StorageError(f"Cannot use the project file {self.path}: database is locked.")
@@ -164,14 +198,9 @@ class Store:
 
     def scrub(self) -> None:
         """Rewrite the file and empty its log, so that nothing deleted can be read from either."""
+        sweep(self.path)
         with self._connection() as db:
-            # The working copy holds every note, so it stays on the disk that was chosen for them.
-            folder = str(self.path.parent).replace("'", "''")
-            db.execute(f"PRAGMA temp_store_directory = '{folder}'")
-            try:
-                db.execute("VACUUM")
-            finally:
-                db.execute("PRAGMA temp_store_directory = ''")
+            vacuum(self.path, _WAIT_SECONDS)
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise StorageError(f"Another program is still reading {self.path}.")
 
@@ -180,6 +209,7 @@ class Store:
         _create_private(path)
         with self._connection() as db, closing(sqlite3.connect(path)) as copy:
             db.backup(copy)
+            copy.execute("PRAGMA journal_mode = WAL")
 
     def close(self) -> None:
         while not self._idle.empty():

@@ -4,8 +4,9 @@ import json
 from typing import Final
 
 from chartmark.core import Document
-from chartmark.core.reserved import TELLING, is_telling, kin, wording
-from chartmark.store import notes
+from chartmark.core.pseudonyms import TELLING
+from chartmark.core.reserved import is_telling, kin, wording
+from chartmark.store import notes, pseudonyms
 from chartmark.store.database import Connection
 
 _LISTED: Final = "note IN (SELECT value FROM json_each(?))"
@@ -21,21 +22,47 @@ def notes_of(db: Connection, patient: str) -> list[int]:
     return [number for (number,) in rows]
 
 
-def spellings(db: Connection, patient: str) -> list[str]:
-    """Other ids in the project that may be the same patient's."""
-    query = "SELECT DISTINCT substr(patient, 9) FROM notes WHERE kin = ?"
-    return [name for (name,) in db.execute(query, (kin(patient),)) if name != patient]
+def spellings(db: Connection, key: int | None) -> list[str]:
+    """The project's ids that have this `kin`."""
+    query = "SELECT DISTINCT substr(patient, 9) FROM notes WHERE kin = ? ORDER BY 1"
+    return [name for (name,) in db.execute(query, (key,))]
+
+
+def other_ids(db: Connection, patient: str) -> tuple[list[str], list[str]]:
+    """Those that are the same person's, and those that only may be."""
+    own = kin(patient)
+    same, similar = [name for name in spellings(db, own) if name != patient], list[str]()
+    for pair in pseudonyms.stored(db).pairs():
+        if own in pair[:2]:
+            # One text, written on two days, may be a form that only these two were given.
+            sure = pair.sure and (len(pair.texts) > 1 or _days(db, pair.texts[0]) < 2)
+            other = pair.first if own == pair.second else pair.second
+            (same if sure else similar).extend(spellings(db, other))
+    return same, similar
+
+
+def _days(db: Connection, text: int) -> int:
+    return len({notes.load(db, n).document.date for n in notes.with_wording(db, text)} - {None})
 
 
 def _note_key(note: Document) -> int:
     return wording(f"{note.id}\0{note.text}")
 
 
-def erase(db: Connection, numbers: list[int], patient: str | None) -> None:
-    keys = [kin(patient)] if patient else []
+def _id_key(id: str) -> int:
+    return wording(f"\0{id.encode(errors='surrogatepass').hex()}")
+
+
+def text_key(text: str) -> int:
+    # The wording of a short text could be the `kin` of a patient.
+    return wording(text if is_telling(text) else f"\0\0{text}")
+
+
+def erase(db: Connection, numbers: list[int], patients: list[str]) -> None:
+    keys = list(map(kin, patients))
     for number in numbers:
         note = notes.load(db, number).document
-        keys += [_note_key(note), *[wording(note.text)] * is_telling(note.text)]
+        keys += [_note_key(note), _id_key(note.id), text_key(note.text)]
     db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", zip(keys, strict=True))
     remove(db, numbers)
 
@@ -54,11 +81,23 @@ def remove(db: Connection, numbers: list[int]) -> None:
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
 
 
+def remembers(db: Connection, *keys: int | None) -> bool:
+    query = "SELECT 1 FROM erased WHERE key = ?"
+    return any(db.execute(query, (key,)).fetchone() for key in keys)
+
+
 def was_erased(db: Connection, note: Document) -> bool:
+    """By its id and text together, by its patient or, if it has none, by a text that tells."""
     other: int | None
     if note.patient is None:
-        other = wording(note.text)
+        other = wording(note.text) if is_telling(note.text) else None
     else:
         other = None if notes.split_of(db, notes.patient_of(note)) else kin(note.patient)
-    query = "SELECT 1 FROM erased WHERE key IN (?, ?)"
-    return db.execute(query, (_note_key(note), other)).fetchone() is not None
+    return remembers(db, _note_key(note), other)
+
+
+def must_go(db: Connection, note: Document) -> bool:
+    """Whether a note in an earlier result was erased since. A result may keep no more than ids."""
+    if notes.number_of(db, note.id) is not None:
+        return False
+    return remembers(db, _id_key(note.id)) or was_erased(db, note)

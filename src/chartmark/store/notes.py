@@ -170,13 +170,18 @@ def _withhold(db: Connection, document: Document, split: Split) -> bool:
     """Withhold the less guarded twins of a new note, and tell whether that is withheld itself."""
     twins, rank = _twins(document), SPLITS.index(split)
     for (test, key), other in product(twins, SPLITS[:rank]):
-        change = (
-            f"UPDATE notes SET withheld = 1 WHERE {test} AND split = ? AND withheld = 0"
-            " RETURNING revision > 0 AND split = 'train'"
-        )
-        if taught := sum(worked for (worked,) in db.execute(change, (key, other))):
-            history.record(db, "chartmark", history.WITHHELD, {"notes": taught}, teaches=True)
+        withhold(db, test, key, other)
     return SPLITS.index(_most_guarded(db, twins) or split) > rank
+
+
+def withhold(db: Connection, test: str, key: int | None, split: Split) -> None:
+    """The notes of a split that meet a condition. Models that learned from them are outdated."""
+    where = f"WHERE {test} AND split = ? AND withheld = 0"
+    query = f"SELECT revision > 0 AND split = 'train' FROM notes {where}"
+    if worked := [each for (each,) in db.execute(query, (key, split))]:
+        db.execute(f"UPDATE notes SET withheld = 1 {where}", (key, split))
+    if any(worked):
+        history.record(db, "chartmark", history.WITHHELD, {"notes": sum(worked)}, teaches=True)
 
 
 def is_blind(db: Connection, number: int) -> bool:

@@ -2,13 +2,19 @@
 
 import csv
 import datetime
+import errno
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Final, Literal, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from chartmark.core import LossReport
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 Cell = str | int | float | datetime.date | None
 Sink = Callable[[Iterable[Cell]], None]
@@ -91,30 +97,56 @@ def workbook_sinks(
     path: Path, loss: LossReport
 ) -> Iterator[Callable[[str, Sequence[Column]], Sink]]:
     """Gives a function that starts a named table. Several may be filled at once."""
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
+    from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
-    try:
-        yield lambda name, columns: _Sheets(book, name, columns, loss).add
-    finally:
-        # Saving is also what removes the library's temporary files, which hold the rows.
-        book.save(path)
+    with private_folder(path) as folder:
+        try:
+            yield lambda name, columns: _Sheets(book, folder, name, columns, loss).add
+            with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+                ExcelWriter(book, archive).save()
+        except SerialisationError as error:  # It names the system's error, as IO_ENOSPC.
+            code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+            raise OSError(code, os.strerror(code)) from None
+        finally:
+            for sheet in book.worksheets:
+                _abandon(sheet)
+
+
+def _abandon(sheet: Any) -> None:
+    """Close what a failure left open, which would otherwise print a traceback at exit."""
+    for stream in filter(None, (sheet._rows, sheet._writer)):
+        with suppress(Exception):
+            stream.close()
+
+
+def _keep_rows_in(sheet: Any, path: Path) -> None:
+    """The library would keep them, under a name of its own, in the system's temporary folder."""
+    from openpyxl.worksheet._writer import WorksheetWriter
+
+    sheet._writer = WorksheetWriter(sheet, str(path))
+    sheet._writer.cleanup = path.unlink
+    sheet._writer.write_top()
 
 
 class _Sheets:
     """One table of a workbook, continued on further sheets when one is full."""
 
-    def __init__(self, book: Any, name: str, columns: Sequence[Column], loss: LossReport) -> None:
+    def __init__(
+        self, book: Any, folder: Path, name: str, columns: Sequence[Column], loss: LossReport
+    ) -> None:
         from openpyxl.cell import WriteOnlyCell
 
         self._book, self._name, self._columns, self._loss = book, name, columns, loss
-        self._new_cell, self._count = WriteOnlyCell, 0
+        self._folder, self._new_cell, self._count = folder, WriteOnlyCell, 0
         self._start(len(book.worksheets))
 
     def add(self, cells: Iterable[Cell]) -> None:
         if self._rows >= SHEET_ROWS:
             self._start(self._book.worksheets.index(self._sheet) + 1)
-        self._sheet.append([self._text(c) if isinstance(c, str) else c for c in cells])
+        self._sheet.append([self._cell(cell) for cell in cells])
         self._rows += 1
 
     def _start(self, place: int) -> None:
@@ -130,8 +162,15 @@ class _Sheets:
             cell.font = Font(bold=True)
             width = max(len(name) + 2, 20 if kind == "text" else 11)
             self._sheet.column_dimensions[get_column_letter(number)].width = width
+        _keep_rows_in(self._sheet, self._folder / str(len(self._book.worksheets)))
         self._sheet.append(header)
         self._rows: int = 1
+
+    def _cell(self, cell: Cell) -> Any:
+        # A worksheet's numbers have 15 digits, so a longer one would lose its end.
+        if isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15):
+            return self._text(str(cell))
+        return cell
 
     def _text(self, text: str) -> Any:
         if len(text) > LONGEST_CELL // 2:

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import chain, islice
-from tempfile import SpooledTemporaryFile
 from typing import IO, Any, Final
 from zipfile import BadZipFile, ZipFile
 
@@ -20,6 +19,9 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils import column_index_from_string
 
 from chartmark.core import InputError
+from chartmark.runtime.temporary import (
+    nameless_file,
+)
 from chartmark.tabular.cells import CONTINUED, unescaped
 from chartmark.tabular.dates import EXCEL_EPOCH
 from chartmark.tabular.header import SAMPLE, first_full_row, named_row
@@ -35,7 +37,7 @@ def open_workbook(
 ) -> Iterator[list[Table]]:
     """A table for each visible sheet that holds anything. The stream must be seekable."""
     names, packed = set(map(plain_name, expected)), stream.seek(0, 2)
-    with SpooledTemporaryFile(8 << 20) as strings:
+    with nameless_file(in_memory=8 << 20) as strings:
         with _refusing(name):
             archive = ZipFile(stream)
             if sum(part.file_size for part in archive.infolist()) > max(

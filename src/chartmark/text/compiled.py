@@ -1,6 +1,7 @@
 """What the compiled loops share: the decorator, array types and hashing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Final, TypeVar, cast
 
 import numba
@@ -23,8 +24,13 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 def compiled(function: F) -> F:
     """Compile on first call and keep the machine code on disk for later runs."""
-    options = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
-    return cast(F, cast(Any, numba).njit(**options)(function))
+    options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    dispatcher = cast(Any, numba).njit(**options)(function)
+    # With no folder of the user's own to keep it in, each run compiles. Loading the code from a
+    # shared one would let other users run theirs.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return cast(F, dispatcher)
 
 
 @compiled

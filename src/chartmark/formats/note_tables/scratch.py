@@ -2,8 +2,6 @@
 
 import marshal
 import math
-import sqlite3
-import weakref
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from itertools import groupby
@@ -11,19 +9,16 @@ from operator import itemgetter
 from typing import Any
 
 from chartmark.core import MAX_NOTE_LENGTH, Document, InputError, InvalidValueError, LossReport
-
-
-def _database(owner: object, tables: str) -> sqlite3.Connection:
-    # A stream of documents may be started in one thread and finished in another.
-    database = sqlite3.connect("", check_same_thread=False)
-    database.executescript(tables)
-    weakref.finalize(owner, database.close)
-    return database
+from chartmark.runtime.temporary import (
+    nameless_database,
+)
 
 
 class Tally:
     def __init__(self) -> None:
-        self._database = _database(self, "CREATE TABLE seen (key PRIMARY KEY, n) WITHOUT ROWID")
+        self._database = nameless_database(
+            "CREATE TABLE seen (key PRIMARY KEY, n) WITHOUT ROWID", self
+        )
 
     def add(self, key: str) -> int:
         """How many times the key has now been added."""
@@ -38,8 +33,8 @@ class Lines:
     """The rows of notes that are spread over several, in any order and in any of the files."""
 
     def __init__(self) -> None:
-        self._database = _database(
-            self, "CREATE TABLE lines (id, number, row); CREATE TABLE spoiled (id PRIMARY KEY)"
+        self._database = nameless_database(
+            "CREATE TABLE lines (id, number, row); CREATE TABLE spoiled (id PRIMARY KEY)", self
         )
 
     def add(self, piece: Document, number: str, name: str, line: int) -> None:

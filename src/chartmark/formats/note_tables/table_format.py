@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from posixpath import basename, splitext
-from tempfile import TemporaryFile
 from typing import IO
 from urllib.parse import unquote
 
@@ -17,6 +16,9 @@ from chartmark.formats.note_tables.names import KNOWN
 from chartmark.formats.note_tables.notes import NoteMaker
 from chartmark.formats.note_tables.roles import META, OWN_COLUMNS, find_roles, is_own, text_rank
 from chartmark.formats.source import SourceFile
+from chartmark.runtime.temporary import (
+    nameless_file,
+)
 from chartmark.tabular import Row, Table, plain_name
 
 OnBadRow = Callable[[InputError], None] | None
@@ -100,7 +102,7 @@ class TableFormat(ABC):
     def write(self, documents: Iterable[Document], export: Export) -> None:
         # The header comes first, but only the last note completes it.
         keys: dict[str, None] = {}
-        with TemporaryFile(dir=export.path.parent) as spool:
+        with nameless_file(export.path.parent) as spool:
             for note in documents:
                 keys.update(dict.fromkeys(note.meta))
                 day = note.date.isoformat() if note.date else ""

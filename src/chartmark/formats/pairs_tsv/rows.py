@@ -15,6 +15,9 @@ from typing import Final, NamedTuple
 from chartmark.core import InputError, InvalidValueError
 from chartmark.formats.pairs_tsv.marking import Marked, unmark
 from chartmark.formats.source import SourceFile
+from chartmark.runtime.temporary import (
+    nameless_database,
+)
 from chartmark.tabular.lines import LONGEST_LINE
 
 HEADER: Final = "\t".join("12345678")
@@ -155,9 +158,8 @@ def _spill(file: SourceFile, database: sqlite3.Connection) -> None:
 
 def grouped_rows(file: SourceFile) -> Iterator[tuple[str, list[Row]]]:
     """Each note's id and rows. Without file names, the rows of one sentence make a note."""
-    # A stream of documents may be started in one thread and finished in another.
-    with closing(sqlite3.connect("", check_same_thread=False)) as database:
-        database.execute("CREATE TABLE rows (line INTEGER PRIMARY KEY, note, cells)")
+    table = "CREATE TABLE rows (line INTEGER PRIMARY KEY, note, cells)"
+    with closing(nameless_database(table)) as database:
         _spill(file, database)
         database.execute("CREATE INDEX by_note ON rows (note)")
         found = database.execute(

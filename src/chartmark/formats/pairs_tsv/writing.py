@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from tempfile import TemporaryFile
 
 from chartmark.core import (
     FALSE,
@@ -24,6 +23,9 @@ from chartmark.formats.names import printable
 from chartmark.formats.pairs_tsv.marking import mark
 from chartmark.formats.pairs_tsv.rows import HEADER, NEGATIVE, NO_RELATION
 from chartmark.formats.plain import create
+from chartmark.runtime.temporary import (
+    nameless_file,
+)
 from chartmark.text import (
     Corpus,
     PairClasses,
@@ -40,7 +42,7 @@ _Pair = tuple[int, int]
 def write_pairs(documents: Iterable[Document], export: Export) -> None:
     distances: Counter[int] = Counter()
     # Only the last note settles the distance and the schema, so all wait on disk until then.
-    with TemporaryFile(dir=export.path.parent) as spool, create(export.path) as file:
+    with nameless_file(export.path.parent) as spool, create(export.path) as file:
 
         def spooled() -> Iterator[Document]:
             for batch in batches(_markable(note, export.loss) for note in documents):

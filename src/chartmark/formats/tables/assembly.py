@@ -19,6 +19,7 @@ from chartmark.tabular.sinks import csv_sink, parquet_sink, workbook_sinks
 
 Writers = dict[str, Callable[[Iterable[Row]], None]]
 
+_WORKBOOK = "tables.xlsx"
 _TABLES: dict[str, Callable[[Layout], Columns]] = {
     "patients": summaries.patient_columns,
     "patient_concepts": summaries.patient_concept_columns,
@@ -70,10 +71,16 @@ def _notes(pieces: Iterable[Piece], layout: Layout, kept: Spill) -> Iterator[Not
         yield note
 
 
+def file_names(kind: str) -> list[str]:
+    """Those of the tables in one format. Nobody else is likely to use the last."""
+    names = sorted(_TABLES, key=lambda name: name == "patient_concepts")
+    return [_WORKBOOK] if kind == "xlsx" else [f"{name}.{kind}" for name in names]
+
+
 def _open(layout: Layout, export: Export, stack: ExitStack) -> Writers:
     kind = export.options.table_kind
     if kind == "xlsx":
-        sheet = stack.enter_context(workbook_sinks(export.path / "tables.xlsx", export.loss))
+        sheet = stack.enter_context(workbook_sinks(export.path / _WORKBOOK, export.loss))
 
     def writer(name: str, columns: Columns) -> Callable[[Iterable[Row]], None]:
         path, header = export.path / f"{name}.{kind}", list(columns.values())

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from chartmark.core import ChartmarkError
 from chartmark.formats.tables.layout import Survey
 from chartmark.formats.tables.pieces import Piece, unpack
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 _IN_MEMORY = 20_000
 # The indexes exist from the start, since a later sort would spill to the system's temp folder.
@@ -27,8 +29,8 @@ CREATE INDEX by_count ON unmatched (mentions DESC, key, label);
 @contextmanager
 def spill(beside: Path) -> Iterator["Spill"]:
     with (
-        TemporaryDirectory(prefix=".chartmark-", dir=beside.parent) as folder,
-        closing(sqlite3.connect(Path(folder) / "spill.db")) as database,
+        private_folder(beside.parent) as folder,
+        closing(sqlite3.connect(folder / "spill.db")) as database,
     ):
         try:
             database.executescript(_TABLES)

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 from chartmark.core import Progress, silent
-from chartmark.formats.destination import check_destination, publish, staging
+from chartmark.formats.destination import check_destination, publish
 from chartmark.formats.html_reports import templates
 from chartmark.project.agreeing import read_agreement
 from chartmark.project.assessing import assess, has_gold, read_assessment
 from chartmark.project.sampling import read_sample
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
+from chartmark.runtime.temporary import private_folder
 from chartmark.store import (
     Connection,
     Store,
@@ -43,7 +44,7 @@ def report(
         if due:
             assess(store, local_user(), progress=progress)
         page = render(store)
-    with staging(target) as stage:
+    with private_folder(target) as stage:
         (stage / "report").write_text(page, encoding="utf-8", newline="\n")
         publish([(stage / "report", target)], [], stage)
 

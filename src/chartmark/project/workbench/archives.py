@@ -2,48 +2,20 @@
 
 import io
 import json
-import os
-import re
-import shutil
-import tempfile
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
-
-import psutil
 
 from chartmark.core import ChartmarkError
 from chartmark.models import Pipeline, load_pipeline, save_pipeline
 from chartmark.models.recipe import option_kinds
 from chartmark.neural.options import TrainingOptions
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 
 MAX_MODEL_BYTES = 900_000_000
-
-
-def _prefix(project: Path) -> str:
-    return f".chartmark-{zlib.crc32(os.fsencode(project.name)):08x}_"
-
-
-@contextmanager
-def scratch(project: Path) -> Iterator[Path]:
-    """A private folder beside the project, so that its data stays on the disk chosen for it."""
-    prefix = f"{_prefix(project)}{os.getpid()}_"
-    with tempfile.TemporaryDirectory(
-        prefix=prefix, dir=project.parent, ignore_cleanup_errors=True
-    ) as folder:
-        yield Path(folder)
-
-
-def sweep(project: Path, *, own: bool = False) -> None:
-    """Remove the scratch folders of processes that are gone, and perhaps this one's too."""
-    pattern = re.compile(rf"{re.escape(_prefix(project))}(\d{{1,9}})_\w+")
-    for path in project.parent.glob(f"{_prefix(project)}*"):
-        owner = int(found[1]) if (found := pattern.fullmatch(path.name)) else None
-        if owner and (own if owner == os.getpid() else not psutil.pid_exists(owner)):
-            shutil.rmtree(path, ignore_errors=True)
 
 
 def zip_folder(folder: Path, file: IO[bytes]) -> None:
@@ -54,14 +26,14 @@ def zip_folder(folder: Path, file: IO[bytes]) -> None:
 
 
 def pack_model(pipeline: Pipeline, project: Path, *, terms: bool = True) -> bytes:
-    with scratch(project) as folder:
+    with private_folder(project) as folder:
         save_pipeline(pipeline, folder / "model", terms=terms)
         zip_folder(folder / "model", buffer := io.BytesIO())
     return buffer.getvalue()
 
 
 def unpack_model(data: bytes, project: Path) -> Pipeline:
-    with scratch(project) as folder:
+    with private_folder(project) as folder:
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:

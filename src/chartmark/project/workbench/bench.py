@@ -11,16 +11,19 @@ import numpy as np
 
 from chartmark.core import Document, Entity, Schema
 from chartmark.project.erasing import finish_erasing
+from chartmark.project.pseudonyms import withhold_pseudonyms
 from chartmark.project.sources import StrPath
 from chartmark.project.users import local_user
 from chartmark.project.workbench import queues
 from chartmark.project.workbench.advice import Adviser
-from chartmark.project.workbench.archives import sweep
 from chartmark.project.workbench.editing import apply_edit
 from chartmark.project.workbench.opening import open_task
 from chartmark.project.workbench.sheets import Edit, Link, Mark, Sheet, entities_by_id, link
 from chartmark.project.workbench.suggestions import open_pairs
 from chartmark.project.workbench.training_process import TrainingProcess
+from chartmark.runtime.temporary import (
+    sweep,
+)
 from chartmark.store import Store, history, notes, settings, tasks
 from chartmark.store.notes import Note
 from chartmark.store.tasks import Queue, StoredTask
@@ -32,6 +35,7 @@ class Workbench:
     def __init__(self, project: StrPath, author: str | None = None) -> None:
         self.store = Store(Path(project))
         sweep(self.store.path)
+        withhold_pseudonyms(self.store)
         self.author = author or local_user()
         self.adviser = Adviser(self.store)
         self.training = TrainingProcess(self.store.path)
@@ -122,7 +126,7 @@ class Workbench:
         if self._watcher.is_alive():
             self._watcher.join(2)
         self.store.close()
-        sweep(self.store.path, own=True)
+        sweep(self.store.path)
 
     def __enter__(self) -> Self:
         return self

@@ -9,12 +9,16 @@ from pydantic import Field
 
 from chartmark.core import ChartmarkError
 from chartmark.project.training import train
-from chartmark.project.workbench.archives import scratch, sweep, zip_folder
+from chartmark.project.workbench.archives import zip_folder
 from chartmark.project.workbench.children import Child, Reporter, Tell, spare_cores
 from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.recipes import Recipe, settings_for
 from chartmark.project.workbench.runs import Runner, Standing
 from chartmark.project.workbench.sheets import Message
+from chartmark.runtime.temporary import (
+    private_folder,
+    sweep,
+)
 from chartmark.store import Connection, Store, final_models, history, notes, settings, terms
 from chartmark.store.settings import Settings
 
@@ -78,7 +82,7 @@ class FinalTraining(Runner[FinalRun]):
 def train_final(tell: Tell, project: str, wanted: str, author: str) -> None:
     recipe, started = Recipe.model_validate_json(wanted), time.monotonic()
     progress = Reporter(tell)
-    with Store(Path(project)) as store, scratch(store.path) as folder:
+    with Store(Path(project)) as store, private_folder(store.path) as folder:
         with store.reading() as db:
             config, event = settings.load(db), history.last_event(db)
         trained = train(

@@ -11,9 +11,12 @@ from chartmark.project.assessing import assess
 from chartmark.project.checking import mistakes
 from chartmark.project.concept_lists import read_concepts
 from chartmark.project.sampling import sample
-from chartmark.project.workbench.archives import scratch, sweep
 from chartmark.project.workbench.children import Child, Reporter, Tell, spare_cores
 from chartmark.project.workbench.runs import Runner, Standing
+from chartmark.runtime.temporary import (
+    private_folder,
+    sweep,
+)
 from chartmark.store import Store
 
 
@@ -32,7 +35,7 @@ class Job(Runner[JobRun]):
     def start(self, author: str, file: Path | None = None, **options: object) -> JobRun:
         """The options go through a private folder: other users can read a command line."""
         with self._starting("That is being done already. Wait for it to finish."):
-            folder = self._stack.enter_context(scratch(self._project))
+            folder = self._stack.enter_context(private_folder(self._project))
             (folder / "options").write_text(json.dumps({"author": author, **options}), "ascii")
             if file:
                 shutil.copyfile(file, folder / "file.csv")

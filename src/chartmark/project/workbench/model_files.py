@@ -8,7 +8,7 @@ from pathlib import Path
 from chartmark.core import ChartmarkError
 from chartmark.models import Pipeline, load_pipeline, save_pipeline
 from chartmark.models.folder import adapt_folder, folder_schema, write_guidelines
-from chartmark.project.workbench.archives import scratch
+from chartmark.project.pseudonyms import withhold_pseudonyms
 from chartmark.project.workbench.current_model import (
     CurrentModel,
     adapted_schema,
@@ -17,6 +17,9 @@ from chartmark.project.workbench.current_model import (
 )
 from chartmark.project.workbench.knowledge import TermCache
 from chartmark.project.workbench.trainer import Trainer
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 from chartmark.store import Connection, Store, final_models, history, settings
 
 
@@ -40,7 +43,7 @@ def write_current(store: Store, folder: Path) -> CurrentModel:
 
 def _write_final(db: Connection, model: CurrentModel, folder: Path, project: Path) -> None:
     """Without loading it, so that a server never imports torch."""
-    with scratch(project) as place, (place / "model.zip").open("w+b") as file:
+    with private_folder(project) as place, (place / "model.zip").open("w+b") as file:
         final_models.copy(db, file)
         with zipfile.ZipFile(file) as archive:
             archive.extractall(folder)
@@ -52,7 +55,8 @@ def _write_final(db: Connection, model: CurrentModel, folder: Path, project: Pat
 @contextmanager
 def blind_model(store: Store) -> Iterator[tuple[Pipeline, CurrentModel]]:
     """The current model, to run on held-out notes."""
-    with scratch(store.path) as folder:
+    withhold_pseudonyms(store)
+    with private_folder(store.path) as folder:
         model = write_current(store, folder / "model")
         with store.reading() as db:
             withheld = max(history.occurrences(db, history.WITHHELD), default=0)

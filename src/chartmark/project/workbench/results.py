@@ -6,16 +6,19 @@ from pathlib import Path
 
 from chartmark.core import ChartmarkError
 from chartmark.formats import WriteOptions
-from chartmark.formats.writing import LEFT_BEHIND
+from chartmark.formats.overwriting import LEFT_BEHIND, REMOVED
 from chartmark.project.concept_lists import read_concepts
 from chartmark.project.extracting import extract
-from chartmark.project.workbench.archives import scratch, sweep
 from chartmark.project.workbench.browsing import keep_training_rows
 from chartmark.project.workbench.children import Child, Reporter, Tell, spare_cores
 from chartmark.project.workbench.current_model import basis
 from chartmark.project.workbench.model_files import write_current
 from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.runs import Runner, Standing
+from chartmark.runtime.temporary import (
+    private_folder,
+    sweep,
+)
 from chartmark.store import Connection, Store, history, tallies
 
 ROWS, ARCHIVE, _CONCEPTS = "rows.parquet", "tables.zip", "concepts.csv"
@@ -51,7 +54,7 @@ class Results(Runner[Run]):
             total, made_from = tallies.of_notes(db)["notes"], _made_from(db)
         with self._starting("Tables are being made already. Wait for them, or stop that."):
             self._basis = made_from
-            self._folder = self._stack.enter_context(scratch(self._store.path))
+            self._folder = self._stack.enter_context(private_folder(self._store.path))
             if concepts:
                 shutil.copyfile(concepts, self._folder / _CONCEPTS)
             arguments = self._store.path, self._folder, table_format, total
@@ -102,5 +105,6 @@ def make_tables(tell: Tell, project: str, place: str, table_format: str, notes: 
     shutil.rmtree(tables)
     shutil.rmtree(model)
     loss = loss_on_page(result.loss.counts)
-    loss.pop(LEFT_BEHIND, None)  # Only the Parquet files of the first pass.
+    for first_pass in (LEFT_BEHIND, REMOVED):  # Only its Parquet files.
+        loss.pop(first_pass, None)
     tell({"total": result.documents, "failed": result.failed, "loss": loss})

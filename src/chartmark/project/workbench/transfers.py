@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import IO, Final
 
 from chartmark.core import ChartmarkError
-from chartmark.project.workbench.archives import scratch
+from chartmark.runtime.temporary import (
+    private_folder,
+)
 from chartmark.store.notes import NotFoundError
 
 MAX_UPLOAD_BYTES: Final = 20 * 10**9
@@ -25,7 +27,7 @@ class Transfer:
     def __init__(self, project: Path) -> None:
         self.id = secrets.token_hex(16)
         self._stack = ExitStack()
-        self.folder = self._stack.enter_context(scratch(project))
+        self.folder = self._stack.enter_context(private_folder(project))
         self.files: list[Path] = []
         self.size, self.busy = 0, False
         self.task, self.done = "", 0
@@ -85,8 +87,9 @@ class Transfer:
         try:
             yield
         except ChartmarkError as error:
-            # A model is unpacked in a scratch folder of its own, so any of them may be named.
-            inside = re.escape(f"{self.folder.parent}{os.sep}.") + r"[^/\\]+?(?:[/\\]|: )"
+            # A model is unpacked in a private folder of its own, so any of them may be named.
+            place, inner = re.escape(str(self.folder.parents[1])), self.folder.name
+            inside = rf"{place}[/\\]?\.[^/\\]+[/\\]{inner}(?:[/\\]|: )"
             if (message := re.sub(inside, "", str(error))) == str(error):
                 raise
             raise ChartmarkError(message) from None

@@ -35,6 +35,8 @@ class HistoryFormat(Message):
 class Erasure(Message):
     patient: str | None = None
     note: str | None = None
+    keep: tuple[str, ...] = ()
+    """Ids that would go `also`, but are somebody else's."""
     dry_run: bool = False
     """Only say what would go."""
 

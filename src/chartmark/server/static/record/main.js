@@ -32,17 +32,25 @@ async function load(before) {
 
 async function erase() {
   const wanted = { [byId("erase-kind").value]: byId("erase-id").value.trim() };
-  const { notes, models, similar } = await api("POST", "/erasures", { ...wanted, dry_run: true });
-  const going = listed([count(notes, "note"), ...models.map((name) => `the ${name} model`)]);
+  const found = await api("POST", "/erasures", { ...wanted, dry_run: true });
+  const going = ({ notes, models }) => listed([count(notes, "note"), ...models.map((name) => `the ${name} model`)]);
+  const boxes = found.also.map((id) => h("input", { type: "checkbox", checked: true, value: id, onchange: recount }));
+  const chosen = () => ({ ...wanted, keep: boxes.filter((box) => !box.checked).map((box) => box.value) });
+  const total = h("span", {}, going(found));
+  async function recount() {
+    total.textContent = going(await api("POST", "/erasures", { ...chosen(), dry_run: true }));
+  }
   const said = [
-    `This removes ${going}. It cannot be undone, and later imports leave the notes out.`,
-    "On a large project, saving pauses for some seconds. The live model is then trained again.",
-    similar.length > 0 && `These ids are alike, and stay: ${listed(similar)}.`,
+    h("p", {}, "This removes ", total, ". It cannot be undone, and later imports leave the notes out."),
+    boxes.length > 0 && h("p", {}, "These look like the same patient, by their id or their notes. Untick anybody else:"),
+    ...boxes.map((box) => h("p", {}, h("label", {}, box, ` Erase ${box.value} too`))),
+    found.similar.length > 0 && h("p", {}, `These share a note with the patient, and stay: ${listed(found.similar)}.`),
+    h("p", {}, "On a large project, saving pauses for some seconds. The live model is then trained again."),
   ];
-  if (!(await ask(`Erase ${Object.entries(wanted)[0].join(" ")}?`, said.map((text) => text && h("p", {}, text)), ["Erase for good"]))) return;
+  if (!(await ask(`Erase ${Object.entries(wanted)[0].join(" ")}?`, said, ["Erase for good"]))) return;
   erased.replaceChildren(notice("", "Erasing…"));
-  await api("POST", "/erasures", wanted);
-  erased.replaceChildren(notice("good", `Erased ${going}. Backups, exports and downloads made earlier still hold the notes.`));
+  const gone = going(await api("POST", "/erasures", chosen()));
+  erased.replaceChildren(notice("good", `Erased ${gone}. Backups, exports and downloads made earlier still hold the notes.`));
   byId("erase").reset();
   await load();
 }

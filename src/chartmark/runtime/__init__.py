@@ -1,0 +1,1 @@
+"""What any part may ask of the computer that it runs on."""
