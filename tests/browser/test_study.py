@@ -3,10 +3,11 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 import chartmark
+from chartmark import Document
 from chartmark.project.users import local_user
 from tests.browser.annotating import Screen
 from tests.models.notes import note, notes, renamed
-from tests.project.projects import answer, bare, make, stored
+from tests.project.projects import add, answer, bare, make, stored
 from tests.project.teams import PASSWORD, enrol
 
 ONE = note("💊 <b>Took</b> [warfarin|Drug] [5 mg|Dose] for a [rash|Sign].", ("dose", 1, 0))
@@ -167,8 +168,12 @@ def test_scores_errors_a_sample_and_the_record(serve, page, tmp_path):
     report = download.value.path().read_text(encoding="utf-8")
     assert "errors were opened 1 time" in report
     assert "min of active time" in report
+    add(project, [Document(id, "Well.", patient=id) for id in ("T0", "t00")])
     page.get_by_label("Its id").fill("t0")
     page.get_by_role("button", name="Erase…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("This removes 3 notes")
+    page.get_by_label("Erase T0 too").uncheck()
+    expect(page.get_by_role("dialog")).to_contain_text("This removes 2 notes")
     page.get_by_role("button", name="Erase for good").click()
-    expect(page.locator("#erase-result")).to_contain_text("Erased 1 note")
-    assert "t0" not in stored(project)
+    expect(page.locator("#erase-result")).to_contain_text("Erased 2 notes")
+    assert {"t0", "t00", "T0"} & stored(project).keys() == {"T0"}

@@ -14,7 +14,6 @@ import pytest
 import chartmark
 from chartmark import ChartmarkError, extract
 from chartmark.extraction import ray_data
-from chartmark.formats.destination import stage_prefix
 from tests.extraction.runs import assert_a_deadly_note_fails_alone, clean, contents
 
 
@@ -39,7 +38,7 @@ def test_shards_survive_a_killed_worker_and_stay_on_loopback(model, source, out,
     chartmark.write(documents[:30], shards / "0.jsonl", "jsonl")
     rows = [{"id": note.id, "text": note.text} for note in documents[30:]]
     pq.write_table(pa.Table.from_pylist(rows), shards / "1.parquet")
-    pattern, killed, addresses, commands, modes = f"{stage_prefix(out)}*", [], set(), set(), set()
+    pattern, killed, addresses, commands, modes = ".chartmark-*", [], set(), set(), set()
 
     def watch(task, done, total):
         if task == "Extracting":

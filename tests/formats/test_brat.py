@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
-from chartmark.core import TRUE, Document, Entity, InputError, Review
+from chartmark.core import TRUE, Document, Entity, InputError, Relation, Review, infer_schema
+from chartmark.formats import read_schema
 from tests.formats.samples import counted, load, put, quotes, round_trip
 
 TEXT = "warfarin raised left and right arm pain"
@@ -64,10 +67,10 @@ def test_a_byte_order_mark_is_text_only_if_offsets_count_it(offsets, text, tmp_p
     assert (note.text, quotes(note)) == (text, [("Drug", "warfarin")])
 
 
-def test_an_entity_across_a_line_break_takes_one_line(tmp_path):
+def test_an_entity_across_a_line_break_is_cut_there(tmp_path):
     note = Document("a", "chest\r\npain", (Entity("Sign", ((0, 11),)),)).confirmed()
     assert round_trip([note], tmp_path / "out", "brat")[0] == [note]
-    assert (tmp_path / "out/a.ann").read_bytes() == b"T1\tSign 0 11\tchest  pain\n"
+    assert (tmp_path / "out/a.ann").read_bytes() == b"T1\tSign 0 5;7 11\tchest pain\n"
 
 
 @pytest.mark.parametrize(
@@ -120,3 +123,23 @@ def test_anything_more_than_a_slip_is_refused(shifts, tmp_path):
 def test_a_bad_line_is_located(line, cause, tmp_path):
     with pytest.raises(InputError, match=rf"a\.ann:2: .*{cause}"):
         pair(tmp_path, f"T1\tDrug 0 8\twarfarin\n{line}")
+
+
+@pytest.mark.parametrize("with_schema", [False, True])
+def test_names_are_written_as_brat_accepts_them_and_read_back_as_they_were(tmp_path, with_schema):
+    labels = ["Señal", "Senal", "Sign/Symptom", "症状", "疾病", "--", "<ANY>", "#1 a|b"]
+    traits = {"côté gauche": "sx, dx"}
+    entities = tuple(Entity(label, ((n, n + 1),), traits) for n, label in enumerate(labels))
+    link = Relation("à côté", *entities[:2], symmetric=True)
+    note = Document("a", "abcdefgh", entities, (link,)).confirmed()
+    schema = infer_schema([note])
+    back, _ = round_trip([note], tmp_path / "out", "brat", schema=schema if with_schema else None)
+    assert (back, read_schema(tmp_path / "out").relations) == ([note], schema.relations)
+    assert read_schema(tmp_path / "out").entities == schema.entities
+    names = [line.split()[1] for line in (tmp_path / "out/a.ann").read_text().splitlines()]
+    assert all(re.fullmatch(r"[\w-]*\w[\w-]*", name, re.ASCII) for name in names)
+
+
+def test_a_quote_may_differ_in_letter_case(tmp_path):
+    (note,), _ = load(put(tmp_path, {"a.txt": "no édema", "a.ann": "T1\tSign 3 8\tÉdema"}))
+    assert quotes(note) == [("Sign", "édema")]

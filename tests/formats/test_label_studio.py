@@ -83,3 +83,12 @@ def test_a_cut_export_is_reported(tmp_path):
     put(tmp_path, {"a.json": '[{"annotations": [{"completed_by": 1', "b.txt": "warfarin"})
     with pytest.raises(InputError, match="not valid JSON"):
         load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "path", ["/data/upload/2/ab-my note.txt", "/data/local-files/?d=a.txt", "s3://ward/notes/1"]
+)
+def test_a_task_that_holds_a_path_is_refused(tmp_path, path):
+    put(tmp_path, {"a.json": json.dumps([{"data": {"text": path}, "annotations": []}])})
+    with pytest.raises(InputError, match="holds a path"):
+        load(tmp_path)

@@ -46,6 +46,6 @@ def test_an_id_that_is_no_integer_cannot_join_another_note(tmp_path):
 def test_cells_fit_their_columns(tmp_path):
     text = "=" + "long " * 100 + "end"
     (row,) = note_nlp(tmp_path, [drug_note("1", text, text, status="s" * 3000)])
-    assert row["lexical_variant"].startswith("'=")
+    assert row["lexical_variant"].startswith("=")
     assert len(row["lexical_variant"]) == 250 >= len(row["snippet"])
     assert len(row["term_modifiers"]) <= 2000

@@ -1,7 +1,5 @@
 """Nothing of a test patient reaches anything that learns, by any route."""
 
-import io
-import zipfile
 from dataclasses import replace
 from itertools import product
 
@@ -19,8 +17,8 @@ from chartmark.project.workbench.trainer import Trainer
 from chartmark.store import Store, database
 from tests.models.notes import SCHEMA, fitted, note, notes, renamed, scored
 from tests.project.projects import add, answer, bare, edit, make, rows, stored, suggested
+from tests.runtime.killed import WORD, holders
 
-WORD = "xylobarb"
 TRAIN = [replace(d, patient=f"t{n}", split="train") for n, d in enumerate(notes(10))]
 QUICK = {"width": 8, "epochs": 1, "min_count": 1}
 
@@ -45,22 +43,11 @@ EITHER_WAY = {
 LATER = ONLY_LATER | EITHER_WAY
 
 
-def holds_word(data):
-    if zipfile.is_zipfile(io.BytesIO(data)):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return any(holds_word(archive.read(name)) for name in archive.namelist())
-    return any(WORD.encode(code) in data.lower() for code in ("ascii", "utf-32-le"))
-
-
-def in_folder(folder):
-    return any(holds_word(path.read_bytes()) for path in folder.rglob("*") if path.is_file())
-
-
 def test_the_planted_word_is_found_where_it_was_learned(tmp_path):
     project = make(tmp_path, [*TRAIN, replace(TEST, split="train")])
     chartmark.embed(project, tmp_path / "vectors", "word2vec-cbow", settings=QUICK)
     chartmark.train(project, tmp_path / "model", entities="dictionary")
-    assert in_folder(tmp_path / "vectors")
+    assert holders(tmp_path / "vectors")
     assert chartmark.load(tmp_path / "model")(f"And {WORD}.").entities
 
 
@@ -95,8 +82,8 @@ def test_no_embedding_synthetic_text_or_search_holds_the_word(tmp_path):
     trained = chartmark.train(project, tmp_path / "model", search=search, **options)
     assert trained.synthetic
     assert not any(WORD in d.text.lower() for d in trained.augmentation.documents)
-    assert not in_folder(tmp_path / "vectors")
-    assert not in_folder(tmp_path / "model")
+    assert not holders(tmp_path / "vectors")
+    assert not holders(tmp_path / "model")
 
 
 def test_a_vocabulary_takes_no_word_from_held_out_text():

@@ -90,13 +90,13 @@ def test_training_that_began_before_an_erasure_is_not_kept(open_bench, monkeypat
     assert not rows(bench.store, "SELECT 1 FROM model_files UNION SELECT 1 FROM final_parts")
 
 
-def test_a_final_model_outlives_a_test_patient_and_a_look_alike_stays(tmp_path):
+def test_a_final_model_outlives_a_test_patient_and_a_look_alike_can_be_kept(tmp_path):
     held = [replace(THEIRS[n], patient=id, split="test") for n, id in enumerate(("007", "7"))]
     project = make(tmp_path, [*OTHERS, *held])
     train_final(lambda _: None, str(project), "{}", "ann")
     with pytest.raises(ChartmarkError, match=r"no patient '07'\. Did you mean '007' or '7'"):
         chartmark.erase(project, "07")
-    result = chartmark.erase(project, "007")
+    result = chartmark.erase(project, "007", keep=["7"])
     assert (result.notes, result.models, result.similar) == (1, [], ["7"])
     assert add(project, [replace(THEIRS[2], patient="7")]).added == 1
     with Store(project) as store:

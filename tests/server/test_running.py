@@ -88,7 +88,7 @@ def test_a_killed_server_loses_no_save_and_leaves_nothing_for_good(tmp_path):
         child = trainer(server)
         confirm(server, "0-0")
         chartmark.Workbench(project).close()
-        assert list(tmp_path.glob(".chartmark-*_*"))  # A running server's folder is not swept.
+        assert list(tmp_path.glob(".chartmark-*/in"))  # A running server's folder is not swept.
         server.kill()
     server.wait_for(lambda: gone(child), 30)
     assert stored(project)["0-0"].relations == GOLD["0-0"].relations

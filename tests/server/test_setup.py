@@ -79,7 +79,7 @@ def test_unsafe_and_repeated_names_are_refused(client, tmp_path, name):
 
     assert client.put(f"/uploads/{id}", params={"name": name}, content=b"x").status_code == 400
 
-    (folder,) = scratch_folders(tmp_path)
+    (folder,) = (outer / "in" for outer in scratch_folders(tmp_path))
     assert [(path.name, path.read_bytes()) for path in folder.iterdir()] == [("kept", b"first")]
 
 

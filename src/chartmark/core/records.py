@@ -32,6 +32,7 @@ from chartmark.core.record_values import (
     score_in,
     typed,
 )
+from chartmark.core.reserved import squashed
 
 SYNTHETIC: Final = "synthetic_from"
 """The key of `Document.synthetic`. A user's own "synthetic" is a field like any other."""
@@ -172,7 +173,7 @@ def _entity(item: Record, text: str) -> Entity:
         score_in(item),
     )
     quote, found = item.get("text"), entity.quote(text)
-    if quote not in (None, found) and as_scalar(quote, "text").split() != found.split():
+    if quote not in (None, found) and squashed(as_scalar(quote, "text")) != squashed(found):
         raise InvalidValueError(
             f'The "text" of the entity at {entity.start}-{entity.end} is not what the note has '
             "there. Offsets count code points, both characters of a CRLF line ending included."

@@ -29,6 +29,8 @@ class Capabilities:
 
     entities: bool = True
     fragments: bool = False
+    breaks: bool = True
+    """Whether a fragment can hold a line break or a tab."""
     overlap: bool = False
     attributes: bool = False
     codes: bool = False

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations, count
 from typing import Final
 
-from chartmark.core import TRUE, Document
+from chartmark.core import TRUE, Document, LossReport, Schema, infer_schema
 from chartmark.formats import text as plain_text
 from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.brat_conf import CONF_NAME, conf_text, symmetric_labels
+from chartmark.formats.brat_conf import CONF_NAME, conf_for, conf_text, names_for
+from chartmark.formats.brat_names import Names
 from chartmark.formats.draft import Draft
-from chartmark.formats.plain import one_line, save
+from chartmark.formats.marks import as_word, in_words, with_marks
+from chartmark.formats.names import unspaced
+from chartmark.formats.plain import join_over_breaks, save, split_at_breaks
 from chartmark.formats.quotes import wrong_quotes
 from chartmark.formats.source import BOM, SourceFile
 
@@ -39,7 +43,8 @@ class _Parser:
 
     def __init__(self, file: SourceFile) -> None:
         self.file, self.draft = file, Draft(file)
-        self.symmetric = symmetric_labels(file)
+        self.symmetric, self.originals = conf_for(file)
+        self.marks: dict[str, str] = {}
         self.relation_ids: set[str] = set()
 
     def parse(self) -> Draft:
@@ -50,7 +55,8 @@ class _Parser:
             if kind == "T":
                 self._entity(number, line)
             elif kind == "#":
-                self.file.loss.add("brat comment dropped")
+                self.marks |= (found := in_words(line))
+                self.file.loss.add("brat comment dropped", not found)
             elif kind == "E":
                 events.append((number, line.split()))
             elif kind == "N":
@@ -63,6 +69,9 @@ class _Parser:
         for number, words in others:
             self._reference(number, words)
         return self.draft
+
+    def _name(self, written: str) -> str:
+        return self.originals.get(written, written)
 
     def _malformed(self, number: int, kind: str) -> Exception:
         if kind in _SHAPES:
@@ -77,7 +86,7 @@ class _Parser:
         id_, label, offsets, quote = match.groups()
         edges = list(map(int, offsets.replace(";", " ").split()))
         spans = list(zip(edges[::2], edges[1::2], strict=True))
-        self.draft.entity(number, id_, label, spans, quote and quote.strip())
+        self.draft.entity(number, id_, self._name(label), spans, quote and quote.strip())
 
     def _event(self, number: int, words: list[str]) -> None:
         if len(words) < 2 or ":" not in words[1]:
@@ -89,7 +98,7 @@ class _Parser:
         kind = words[0][0]
         if kind not in _SHAPES or len(words) < (4 if kind in "RN" else 3):
             raise self._malformed(number, kind)
-        name, target, *rest = words[1:]
+        name, (target, *rest) = self._name(words[1]), words[2:]
         if kind == "R":
             self._relation(number, name, [target, *rest])
         elif kind == "*":
@@ -99,7 +108,7 @@ class _Parser:
         elif kind == "N":
             self.draft.code(number, target, rest[0].removeprefix(_NO_DATABASE))
         else:
-            self.draft.attribute(number, target, name, " ".join(rest) or TRUE)
+            self.draft.attribute(number, target, name, self._name(" ".join(rest)) or TRUE)
 
     def _relation(self, number: int, label: str, arguments: list[str]) -> None:
         if len(arguments) != 2 or not all(":" in argument for argument in arguments):
@@ -120,21 +129,36 @@ class _Parser:
             self.draft.relation(number, label, first, second, symmetric=True)
 
 
-def _ann_lines(document: Document) -> Iterator[str]:
+def _rejoined(note: Document) -> Document:
+    """brat cuts a mention at each line break, though it is one run of words."""
+    if all(len(entity.fragments) == 1 for entity in note.entities):
+        return note
+    return note.map_entities(
+        lambda entity: replace(entity, fragments=join_over_breaks(entity.fragments, note.text))
+    )
+
+
+def _ann_lines(document: Document, spell: Names, loss: LossReport) -> Iterator[str]:
     ids = {entity.key: f"T{number}" for number, entity in enumerate(document.entities, 1)}
     attributes, codes = count(1), count(1)
     for entity in document.entities:
-        id_, quote = ids[entity.key], one_line(entity.quote(document.text))
-        offsets = ";".join(f"{start} {end}" for start, end in entity.fragments)
-        yield f"{id_}\t{entity.label} {offsets}\t{quote}\n"
+        id_, spans = ids[entity.key], split_at_breaks(entity.fragments, document.text)
+        quote = " ".join(document.text[start:end] for start, end in spans)
+        offsets = ";".join(f"{start} {end}" for start, end in spans)
+        yield f"{id_}\t{spell(entity.label)} {offsets}\t{quote}\n"
         for name, value in entity.attributes.items():
-            yield f"A{next(attributes)}\t{name} {id_}{'' if value == TRUE else ' ' + value}\n"
-        if code := entity.code:
+            ending = "" if value == TRUE else f" {spell(value)}"
+            yield f"A{next(attributes)}\t{spell(name)} {id_}{ending}\n"
+        if code := entity.code and unspaced(entity.code):
+            loss.add("code with spaces written with underscores", code != entity.code)
             prefix = "" if ":" in code and not code.startswith(_NO_DATABASE) else _NO_DATABASE
             yield f"N{next(codes)}\tReference {id_} {prefix}{code}\t{quote}\n"
     for number, relation in enumerate(document.relations, 1):
         head, tail = ids[relation.head.key], ids[relation.tail.key]
-        yield f"R{number}\t{relation.label} Arg1:{head} Arg2:{tail}\n"
+        yield f"R{number}\t{spell(relation.label)} Arg1:{head} Arg2:{tail}\n"
+    if document.predicted is not None:
+        # A comment must be about some id in the file, if only its own.
+        yield f"#1\tAnnotatorNotes {'T1' if ids else '#1'}\t{as_word(document.predicted)}\n"
 
 
 class Brat:
@@ -142,6 +166,8 @@ class Brat:
     folder = True
     holds = Capabilities(
         fragments=True,
+        breaks=False,
+        spaced_names=True,
         overlap=True,
         attributes=True,
         codes=True,
@@ -164,20 +190,27 @@ class Brat:
         if annotations is None:
             yield from plain_text.FORMAT.read(file)
             return
-        draft, text = _Parser(annotations).parse(), note.note()
+        draft, text = (parser := _Parser(annotations)).parse(), note.note()
         # brat counts a byte order mark, but an editor may have added it later. The quotes tell.
         if text.startswith(BOM):
             counted, added = (len(wrong_quotes(draft.quotes, t)) for t in (text, text[1:]))
             text = text if counted < added else text[1:]
-        yield draft.document(file.name, text)
+        yield with_marks(_rejoined(draft.document(file.name, text)), parser.marks)
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
-        for document in documents:
-            plain_text.save_note(export.path, document)
-            if document.annotated or document.predicted is not None:
-                save(export.path / f"{document.id}.ann", "".join(_ann_lines(document)))
-        if export.schema is not None:
-            save(export.path / CONF_NAME, conf_text(export.schema))
+        spell = names_for(export.schema or Schema())
+
+        def written() -> Iterator[Document]:
+            for document in documents:
+                plain_text.save_note(export.path, document)
+                if document.annotated or document.predicted is not None:
+                    lines = _ann_lines(document, spell, export.loss)
+                    save(export.path / f"{document.id}.ann", "".join(lines))
+                yield document
+
+        found = infer_schema(written())
+        if export.schema is not None or spell.comments():
+            save(export.path / CONF_NAME, conf_text(export.schema or found, spell))
 
 
 FORMAT: Format = Brat()

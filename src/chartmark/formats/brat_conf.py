@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 from weakref import WeakKeyDictionary
 
 from chartmark.core import AttributeType, EntityType, InputError, LossReport, RelationType, Schema
-from chartmark.formats.names import unspaced
+from chartmark.formats.brat_names import Names, original_names
 from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.source import Source, SourceFile, open_source
 
@@ -17,7 +17,17 @@ CONF_NAME: Final = "annotation.conf"
 
 _NOT_RELATIONS: Final = ("<OVERLAP>", "ENTITY-NESTING")
 _MACRO: Final = re.compile(r"(<[^<>\s]+>)\s*=\s*(.*)")
-_SYMMETRIC: Final[WeakKeyDictionary[Source, dict[str, frozenset[str]]]] = WeakKeyDictionary()
+
+
+class Conf(NamedTuple):
+    """What reading annotations needs of a configuration."""
+
+    symmetric: frozenset[str]
+    originals: dict[str, str]
+    """The names that were respelled for brat, as they were."""
+
+
+_CONFS: Final[WeakKeyDictionary[Source, dict[str, Conf]]] = WeakKeyDictionary()
 
 
 class _Entry(NamedTuple):
@@ -52,25 +62,30 @@ def read_schema(source: Path, options: ReadOptions | None = None) -> Schema | No
     return schemas.pop() if len(schemas) == 1 else None
 
 
-def symmetric_labels(file: SourceFile) -> frozenset[str]:
-    """The relations that the nearest annotation.conf in the file's source calls symmetric."""
-    known = _SYMMETRIC.setdefault(file.source, {})
+def conf_for(file: SourceFile) -> Conf:
+    """From the nearest annotation.conf in the file's source."""
+    known = _CONFS.setdefault(file.source, {})
     if file.folder not in known:
         parts = file.folder.split("/")[:-1]
         folders = ("".join(f"{p}/" for p in parts[:n]) for n in range(len(parts), -1, -1))
         conf = next(filter(None, (file.source.find(f, CONF_NAME) for f in folders)), None)
         entries = _sections(conf)["relations"] if conf else []
-        known[file.folder] = frozenset(entry.name for entry in entries if entry.symmetric)
+        symmetric = frozenset(entry.name for entry in entries if entry.symmetric)
+        known[file.folder] = Conf(symmetric, _originals(conf) if conf else {})
     return known[file.folder]
+
+
+def _originals(file: SourceFile) -> dict[str, str]:
+    return original_names(line for _, line in file.lines())
 
 
 def _sections(file: SourceFile) -> dict[str, list[_Entry]]:
     sections: dict[str, list[_Entry]] = defaultdict(list)
     macros: dict[str, list[str]] = {}
-    section = ""
+    section, originals = "", _originals(file)
 
     def expand(names: str) -> list[str]:
-        listed = (name.strip() for name in names.split("|"))
+        listed = (originals.get(name, name) for name in map(str.strip, names.split("|")))
         return list(dict.fromkeys(x for name in listed if name for x in macros.get(name, [name])))
 
     for number, raw in file.lines():
@@ -85,7 +100,7 @@ def _sections(file: SourceFile) -> dict[str, list[_Entry]]:
             name, *rest = line.split(None, 1)
             pairs = (part.partition(":") for part in "".join(rest).split(",") if part.strip())
             arguments = [(role.strip(), expand(names)) for role, _, names in pairs]
-            sections[section].append(_Entry(number, name, arguments))
+            sections[section].append(_Entry(number, originals.get(name, name), arguments))
     return sections
 
 
@@ -141,20 +156,25 @@ def _attributes(entries: list[_Entry], groups: dict[str, list[str]]) -> Iterator
             yield AttributeType(name, named, tuple(dict.fromkeys(values[name])))
 
 
-def conf_text(schema: Schema) -> str:
+def names_for(schema: Schema) -> Names:
+    values = (value for attribute in schema.attributes for value in attribute.values)
+    return Names((*schema.entity_labels, *schema.relation_labels, *schema.attribute_names, *values))
+
+
+def conf_text(schema: Schema, spell: Names) -> str:
     """An annotation.conf that declares the schema, and lets any entities overlap."""
-    lines = ["[entities]", *map(unspaced, schema.entity_labels), "", "[relations]"]
+    lines = ["[entities]", *map(spell, schema.entity_labels), "", "[relations]"]
     lines.append("<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>")
     for relation in schema.relations:
         tails: dict[str, list[str]] = defaultdict(list)
         for head, tail in relation.arguments:
-            tails[unspaced(head)].append(unspaced(tail))
+            tails[spell(head)].append(spell(tail))
         kind = ", <REL-TYPE>:symmetric" if relation.symmetric else ""
         for head, names in tails.items():
-            lines.append(f"{unspaced(relation.name)}\tArg1:{head}, Arg2:{'|'.join(names)}{kind}")
+            lines.append(f"{spell(relation.name)}\tArg1:{head}, Arg2:{'|'.join(names)}{kind}")
     lines += ["", "[events]", "", "[attributes]"]
     for attribute in schema.attributes:
-        owners = "|".join(map(unspaced, attribute.labels)) or "<ENTITY>"
-        values = "|".join(map(unspaced, attribute.values))
-        lines.append(f"{unspaced(attribute.name)}\tArg:{owners}{values and ', Value:' + values}")
-    return "\n".join(lines) + "\n"
+        owners = "|".join(map(spell, attribute.labels)) or "<ENTITY>"
+        values = "|".join(map(spell, attribute.values))
+        lines.append(f"{spell(attribute.name)}\tArg:{owners}{values and ', Value:' + values}")
+    return "\n".join([*spell.comments(), *lines]) + "\n"

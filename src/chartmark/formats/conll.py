@@ -8,10 +8,12 @@ from typing import Final
 
 from chartmark.core import MAX_NOTE_LENGTH, Document, Entity, LossReport, Review, Span
 from chartmark.formats.base import Capabilities, Export, Format, Match
+from chartmark.formats.marks import PREDICTED, as_word, in_words
 from chartmark.formats.plain import create
 from chartmark.formats.source import SourceFile
 
 _DOCSTART: Final = "-DOCSTART-"
+_START: Final = re.compile(rf"{_DOCSTART}(?:{PREDICTED}=\S*)?")
 _UNNAMED: Final = "Entity"
 """The label for bare B and I tags."""
 _TAG: Final = re.compile(r"[Oo]|[BIESLUbieslu][-_]\S.*|[BIES]")
@@ -29,7 +31,8 @@ def _columns(line: str) -> list[str]:
 class _Note:
     """A document growing token by token. A space parts tokens, and a line break parts blocks."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: str = "") -> None:
+        self.marks = in_words(start)
         self.parts: list[str] = []
         self.length = 0
         self.sentences: list[Span] = []
@@ -63,23 +66,25 @@ class _Note:
             tuple(self.entities),
             reviewed=(Review(0, self.length, relations=frozenset(), attributes=frozenset()),),
             sentences=tuple(self.sentences) if with_sentences else (),
+            meta=self.marks,
         )
 
 
-def _blocks(file: SourceFile) -> Iterator[tuple[list[str], list[str]] | None]:
-    """The tokens and tags of each block, and None for each -DOCSTART-."""
+def _blocks(file: SourceFile) -> Iterator[tuple[list[str], list[str]] | str]:
+    """The tokens and tags of each block, and each -DOCSTART- with any mark after it."""
     tokens: list[str] = []
     tags: list[str] = []
     known = {"O"}
     for number, line in file.lines():
         columns = _columns(line)
         token, tag = columns[0].rstrip(" "), columns[-1].lstrip(" ")
-        if not token or token == _DOCSTART or (len(columns) == 1 and token.isspace()):
+        starts = _START.fullmatch(token)
+        if not token or starts or (len(columns) == 1 and token.isspace()):
             if tokens:
                 yield tokens, tags
                 tokens, tags = [], []
-            if token == _DOCSTART:
-                yield None
+            if starts:
+                yield token
         elif number == 1 and len(columns) > 1 and tag.lower() in _HEADERS:
             continue
         elif tag not in known and not _TAG.fullmatch(tag):
@@ -134,7 +139,9 @@ def _lines(document: Document, scheme: str, loss: LossReport) -> Iterator[str]:
             marks = "B" + marks[1:]
         tags[first:stop] = [f"{mark}-{entity.label}" for mark in marks]
         breaks.difference_update(starts[first + 1 : stop])
-    yield f"{_DOCSTART}\tO\n\n"
+    # Readers look for a line that starts with this, and expect every line to have two columns.
+    mark = "" if document.predicted is None else as_word(document.predicted)
+    yield f"{_DOCSTART}{mark}\tO\n\n"
     written = []
     for index, ((start, end), tag) in enumerate(zip(tokens, tags, strict=True)):
         gap, token = "\n" if index and start in breaks else "", document.text[start:end]
@@ -148,7 +155,7 @@ def _looks_tagged(head: str) -> bool:
     # The head may stop within a line.
     lines = head.splitlines()[: None if len(head) < 2000 else -1]
     rows = [_columns(line) for line in lines if line.strip() and not line.startswith("# ")]
-    if rows and rows[0][0] == _DOCSTART and rows[0][-1] == "O":
+    if rows and _START.fullmatch(rows[0][0]) and rows[0][-1] == "O":
         return True
     tags = [row[-1] for row in rows if len(row) > 1]
     tagged = sum(bool(_TAG.fullmatch(tag)) for tag in tags)
@@ -170,10 +177,10 @@ class Conll:
         ids = (f"{file.name}-{number}" for number in count(1))
         note = None
         for block in _blocks(file):
-            if block is None:
+            if isinstance(block, str):
                 if note:
                     yield note.document(next(ids), with_sentences=True)
-                note = _Note()
+                note = _Note(block)
             elif note:
                 note.add(*block)
             else:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING, Final, cast
 
-from chartmark.core import Document, Entity, EntityKey, LossReport, Span, merge_spans
+from chartmark.core import Document, Entity, EntityKey, Schema, Span, merge_spans
 from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.draft import Draft
+from chartmark.formats.marks import marks, with_marks
 from chartmark.formats.plain import save
 from chartmark.formats.safe_xml import ILLEGAL, parse, quoted
 from chartmark.formats.source import SourceFile
@@ -80,7 +81,8 @@ def _document(element: "Element", file: SourceFile) -> Document:
         start = end + 1
     for pair in element.iter("pair"):
         _add_pair(pair, draft)
-    return draft.document(element.get("id") or file.name, "\n".join(texts), tuple(sentences))
+    note = draft.document(element.get("id") or file.name, "\n".join(texts), tuple(sentences))
+    return with_marks(note, {str(key): str(value) for key, value in element.items()})
 
 
 def _cuts(document: Document) -> list[int]:
@@ -105,9 +107,12 @@ def _entity_line(entity: Entity, id_: str, text: str, start: int) -> str:
 
 
 def _pair_lines(
-    sentence: str, ids: dict[EntityKey, str], labels: dict[tuple[EntityKey, EntityKey], list[str]]
+    sentence: str,
+    ids: dict[EntityKey, str],
+    labels: dict[tuple[EntityKey, EntityKey], list[str]],
+    complete: bool,
 ) -> Iterator[str]:
-    pairs = combinations(ids, 2) if len(ids) <= MAX_PAIRED else labels
+    pairs = combinations(ids, 2) if complete and len(ids) <= MAX_PAIRED else labels
     verdicts = (
         (pair, verdict)
         for pair in pairs
@@ -118,7 +123,15 @@ def _pair_lines(
         yield f"    <pair id={id_} e1={e1} e2={e2} ddi={verdict}/>"
 
 
-def _xml_lines(document: Document, loss: LossReport) -> Iterator[str]:
+def _all_pairs_known(document: Document, schema: Schema | None) -> bool:
+    """Only then is a pair with no relation written as unrelated."""
+    wanted = set(schema.relation_labels if schema else ())
+    scopes = (review.relations for review in document.reviewed)
+    return all(names is None or (names and names >= wanted) for names in scopes)
+
+
+def _xml_lines(document: Document, export: Export) -> Iterator[str]:
+    loss, complete = export.loss, _all_pairs_known(document, export.schema)
     text, cuts = document.text, _cuts(document)
     loss.add("space between sentences written as a line break", sum(text[c] != "\n" for c in cuts))
     loss.add("character that XML cannot hold written as a space", len(ILLEGAL.findall(text)))
@@ -133,13 +146,14 @@ def _xml_lines(document: Document, loss: LossReport) -> Iterator[str]:
         else:
             loss.add("relation across sentences dropped")
     yield '<?xml version="1.0" encoding="UTF-8"?>'
-    yield f"<document id={quoted(document.id)}>"
+    fields = {"id": document.id} | marks(document)
+    yield f"<document {' '.join(f'{key}={quoted(value)}' for key, value in fields.items())}>"
     for index, (before, end) in enumerate(zip([-1, *cuts], [*cuts, len(text)], strict=True)):
         sentence, start = f"{document.id}.s{index}", before + 1
         ids = {entity.key: f"{sentence}.e{n}" for n, entity in enumerate(members[index])}
         yield f"  <sentence id={quoted(sentence)} text={quoted(text[start:end])}>"
         yield from (_entity_line(e, ids[e.key], text, start) for e in members[index])
-        yield from _pair_lines(sentence, ids, labels[index])
+        yield from _pair_lines(sentence, ids, labels[index], complete)
         yield "  </sentence>"
     yield "</document>\n"
 
@@ -169,7 +183,7 @@ class Ddi:
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
         for document in documents:
-            save(export.path / f"{document.id}.xml", "\n".join(_xml_lines(document, export.loss)))
+            save(export.path / f"{document.id}.xml", "\n".join(_xml_lines(document, export)))
 
 
 FORMAT: Format = Ddi()

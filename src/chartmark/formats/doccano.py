@@ -12,6 +12,7 @@ from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.draft import Draft, as_predicted, without_layers
 from chartmark.formats.json_stream import first_records, records
 from chartmark.formats.jsonl import json_line
+from chartmark.formats.marks import marks
 from chartmark.formats.offsets import Offsets
 from chartmark.formats.plain import create
 from chartmark.formats.source import SourceFile
@@ -55,9 +56,14 @@ def _checksum(record: Record) -> str:
     return f"{zlib.crc32(json.dumps(sorted(facts)).encode()):08x}"
 
 
-def _state(record: Record) -> tuple[Standing, str]:
+def _as_written(record: Record) -> str:
+    """The state that chartmark gave the note, if nobody has changed it since."""
     checksum, _, state = fields.name(record, _MARK).partition(" ")
-    if checksum and checksum == _checksum(record):
+    return state if checksum and checksum == _checksum(record) else ""
+
+
+def _state(record: Record) -> tuple[Standing, str]:
+    if state := _as_written(record):
         if state.startswith("predicted:"):
             return Standing.PREDICTED, state.removeprefix("predicted:")
         if state == "confirmed":
@@ -73,7 +79,7 @@ def _version(value: Any) -> Version:
 
 
 def _document(record: Record, file: SourceFile, line: int | None, default_id: str) -> Document:
-    text, draft = _text(record), Draft(file)
+    text, draft = _text(record), Draft(file, ours=bool(_as_written(record)))
     offsets = Offsets(text, "UTF-16 units")
     for number, item in enumerate(_spans(record)):
         span = offsets.span(fields.whole(item, "start_offset"), fields.whole(item, "end_offset"))
@@ -111,7 +117,7 @@ def _record(document: Document) -> Record:
     state = "confirmed" if document.reviewed else "unannotated"
     if document.predicted is not None:
         state = f"predicted:{document.predicted}"
-    return record | {_MARK: f"{_checksum(record)} {state}"}
+    return record | marks(document, predicted=False) | {_MARK: f"{_checksum(record)} {state}"}
 
 
 def _is_span(item: object) -> bool:

@@ -20,10 +20,14 @@ from chartmark.formats.source import SourceFile
 
 
 class Draft:
-    """A fully reviewed note as a reader finds it. Repeats are merged and counted."""
+    """A fully reviewed note as a reader finds it. Repeats are merged and counted.
 
-    def __init__(self, file: SourceFile) -> None:
-        self.file = file
+    Offsets that are `ours`, as chartmark wrote them, may cut words without a quote to show for it.
+    """
+
+    def __init__(self, file: SourceFile, *, ours: bool = False) -> None:
+        self.file, self._ours = file, ours
+        self._unquoted: list[EntityKey] = []
         self.quotes: list[Quote] = []
         self._keys: dict[str, EntityKey] = {}
         self._entities: dict[EntityKey, Entity] = {}
@@ -54,6 +58,8 @@ class Draft:
             return
         if quote:
             self.quotes.append(Quote(line, spans, quote))
+        elif not self._ours:
+            self._unquoted.append(key)
         if key in self._entities:
             self.file.loss.add("repeated entity merged")
         else:
@@ -108,6 +114,9 @@ class Draft:
                 cause = f"This entity ends at {entity.end} but the note has {len(text)} characters"
                 remedy = "Restore the original text, line endings included"
                 raise self.file.error(self._lines[key], cause, remedy)
+        if unquoted := self._unquoted:
+            spans = [span for fragments, _ in unquoted for span in fragments]
+            self.file.check_unquoted(spans, text, self._lines[unquoted[0]])
         entities, reviewed = tuple(self._entities.values()), (Review(0, len(text)),)
         return Document(id_, text, entities, self._linked(), reviewed, sentences=sentences)
 

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from chartmark.core import (
     FALSE,
@@ -12,23 +13,24 @@ from chartmark.core import (
     LossReport,
     Relation,
     Review,
-    Schema,
+    includes,
     infer_schema,
 )
-from chartmark.formats.base import Capabilities
+from chartmark.formats.base import Capabilities, Export
 from chartmark.formats.names import printable, unspaced
+from chartmark.formats.plain import join_over_breaks, split_at_breaks
+from chartmark.formats.whole_review import whole_review
 
 _RESPELLED = "label, attribute or code with spaces written with underscores"
 
 
-def fit(
-    document: Document, holds: Capabilities, schema: Schema | None, loss: LossReport
-) -> Document | None:
+def fit(document: Document, holds: Capabilities, export: Export) -> Document | None:
     """The note as the format will hold it, or None if it would pass for what it is not.
 
     The result is unannotated, predicted, or has one review that covers all of it, unless the
     format can tell what is known from what is not.
     """
+    loss = export.loss
     if document.synthetic and not holds.synthetic:
         loss.add("note left out: it is synthetic, and would pass for a real one")
         return None
@@ -38,9 +40,11 @@ def fit(
         loss.add("note whose given sentence boundaries were dropped", bool(document.sentences))
     loss.add("judgement on a pair dropped", len(document.judgements))
     spell = printable if holds.spaced_names else unspaced
-    review = _whole_review(document, holds, schema, spell) if holds.entities else None
+    review = _whole_review(document, holds, export, spell) if holds.entities else None
     if not holds.entities or (review is None and document.predicted is None):
         return _unannotated(document, holds, loss)
+    if not holds.breaks:
+        document = _on_lines(document, loss)
     entities = _entities(document, holds, spell, loss)
     relations = _relations(document, entities, holds, spell, loss)
     if holds.links_codes:
@@ -74,37 +78,45 @@ def _unannotated(document: Document, holds: Capabilities, loss: LossReport) -> D
 
 
 def _whole_review(
-    document: Document, holds: Capabilities, schema: Schema | None, spell: Callable[[str], str]
+    document: Document, holds: Capabilities, export: Export, spell: Callable[[str], str]
 ) -> Review | None:
-    """One review that says no more than the note's own do, if they cover it."""
-    whole, reviews = Review(0, len(document.text)), document.reviewed
-    if whole in reviews:
+    if (whole := Review(0, len(document.text))) in document.reviewed:
         return whole
-    if not reviews:
+    if not document.reviewed:
         return None
-    schema = schema or infer_schema([document])
-    relations = schema.relations if holds.relations else ()
-    needed = Schema(schema.entities, relations, schema.attributes if holds.attributes else ())
-    if not needed.fully_reviewed(document):
-        return None
+    schema = export.schema or infer_schema([document])
+    if review := whole_review(document, schema, spell, export.options.distance):
+        names = {"relations": schema.relation_labels, "attributes": schema.attribute_names}
+        for layer in filter(partial(getattr, holds), names):
+            if lacking := [
+                x for x in names[layer] if not includes(getattr(review, layer), spell(x))
+            ]:
+                export.loss.add(
+                    f"note not fully reviewed for {', '.join(lacking)}: what is known is "
+                    "written, and the sidecar says that there may be more"
+                )
+    return review
 
-    def shared(
-        scopes: Iterable[frozenset[str] | None], sure: Iterable[str]
-    ) -> frozenset[str] | None:
-        limits = [names for names in scopes if names is not None]
-        return (
-            frozenset(map(spell, limits[0].intersection(*limits).union(sure))) if limits else None
-        )
 
-    labels = shared((review.entities for review in reviews), needed.entity_labels)
-    if labels == frozenset():
-        return None
-    return replace(
-        whole,
-        entities=labels,
-        relations=shared((review.relations for review in reviews), needed.relation_labels),
-        attributes=shared((review.attributes for review in reviews), needed.attribute_names),
-    )
+def _on_lines(document: Document, loss: LossReport) -> Document:
+    """The note with its entities as they will read back, once cut at each line break or tab."""
+
+    def fitted(entity: Entity) -> Entity | None:
+        spans = join_over_breaks(split_at_breaks(entity.fragments, text), text)
+        loss.add("entity of nothing but spaces dropped", not spans)
+        if spans == entity.fragments:
+            return entity
+        loss.add("entity that lost a line break at its edge, or gained one inside", bool(spans))
+        return replace(entity, fragments=spans) if spans else None
+
+    text = document.text
+    changed = {entity.key: fitted(entity) for entity in document.entities}
+    if all(changed[entity.key] is entity for entity in document.entities):
+        return document
+    kept = document.map_entities(lambda entity: changed[entity.key])
+    loss.add("repeated entity merged", sum(map(bool, changed.values())) - len(kept.entities))
+    loss.add("relation of a dropped entity dropped", len(document.relations) - len(kept.relations))
+    return kept
 
 
 def _entities(

@@ -11,6 +11,7 @@ from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.draft import Draft, as_predicted
 from chartmark.formats.json_stream import first_records, records
 from chartmark.formats.jsonl import json_line
+from chartmark.formats.marks import marks
 from chartmark.formats.offsets import Offsets
 from chartmark.formats.plain import create
 from chartmark.formats.quotes import Quote, mismatches
@@ -18,6 +19,10 @@ from chartmark.formats.source import SourceFile
 from chartmark.formats.versions import SET_ASIDE
 
 _CODE: Final = "code"
+_PATH: Final = re.compile(
+    r"(?:/?data/(?:upload|local-files)/|(?:https?|s3|gs|azure-blob)://).+|/\S+\.txt"
+)
+"""What a task holds when the project reads its texts from files."""
 _OPENING: Final = re.compile(r'\s*\[\s*\{.*"(?:completed_by|from_name)"\s*:', re.DOTALL)
 
 
@@ -145,6 +150,9 @@ def _document(value: Any, file: SourceFile, line: int, default_id: str) -> Docum
     data, (results, model) = fields.part(task, "data"), _chosen(task, file.loss)
     key, items = _text_key(data, results or []), results or []
     text = fields.text(data, key)
+    if _PATH.fullmatch(text.strip()) and (text.split() == [text] or text.endswith(".txt")):
+        cause = "This task holds a path or an address, not the text of its note"
+        raise file.error(line, cause, f'Put the content of that file in "{key}", under "data"')
     ids = _add_regions([item for item in items if item.get("type") == "labels"], text, draft, line)
     for item in items:
         if item.get("type") == "relation":
@@ -197,7 +205,9 @@ def _relation_results(
 def _task(document: Document, loss: LossReport) -> Record:
     ids = {entity.key: f"T{number}" for number, entity in enumerate(document.entities, 1)}
     results = [*_region_results(document, ids), *_relation_results(document, ids, loss)]
-    task: Record = {"data": {"id": document.id, "text": document.text}}
+    task: Record = {
+        "data": {"id": document.id, "text": document.text} | marks(document, predicted=False)
+    }
     if document.predicted is not None:
         return task | {"predictions": [{"model_version": document.predicted, "result": results}]}
     return task | {"annotations": [{"result": results}]} if document.reviewed else task

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from typing import Final, Literal
+from collections.abc import Callable
+from typing import Final, Literal, NamedTuple
 
 from chartmark.core import InvalidValueError, Span
 
@@ -50,3 +51,43 @@ class Offsets:
     def span(self, start: int, end: int) -> Span:
         """The range in code points."""
         return self.to_point(start), self.to_point(end)
+
+
+EDITED: Final = "The text was probably edited, or its line endings changed, after it was annotated"
+
+
+class Counting(NamedTuple):
+    """A way in which wrong offsets may have been meant."""
+
+    cause: str
+    text: str
+    move: Callable[[int, int], Span] = lambda start, end: (start, end)
+
+
+def other_countings(text: str) -> list[Counting]:
+    """Those that this text's line endings and characters would set apart from ours."""
+    found, unix = [], text.replace("\r\n", "\n")
+    windows = unix.replace("\n", "\r\n")
+    if unix != text:
+        found.append(("line endings were changed from LF to CRLF", unix))
+    if windows != text:
+        found.append(("line endings were changed from CRLF to LF", windows))
+    countings = [Counting(f"The likely cause: {cause}", other) for cause, other in found]
+    units: tuple[tuple[Unit, str], ...] = (
+        ("UTF-16 units", "UTF-16 units"),
+        ("UTF-8 bytes", "bytes"),
+    )
+    for unit, name in units:
+        if length(text, unit) != len(text):
+            cause = f"The likely cause: offsets count {name}"
+            countings.append(Counting(cause, text, Offsets(text, unit).span))
+    return countings
+
+
+def other_ends(text: str) -> list[Counting]:
+    """Those that are off by one in any text."""
+    return [
+        Counting("The likely cause: end offsets are one too small", text, lambda a, b: (a, b + 1)),
+        Counting("The likely cause: offsets count from 1", text, lambda a, b: (a - 1, b - 1)),
+        Counting("The likely cause: start offsets count from 1", text, lambda a, b: (a - 1, b)),
+    ]

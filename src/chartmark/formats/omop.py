@@ -5,7 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from itertools import count
+from functools import cache
+from importlib.metadata import version
+from itertools import count, takewhile
 
 from chartmark.core import Document, LossReport, Schema
 from chartmark.formats.base import Export
@@ -16,8 +18,8 @@ from chartmark.formats.tables.findings import AFFIRMED, Finding, Note
 from chartmark.formats.tables.layout import Layout
 from chartmark.formats.tables.merging import merge
 from chartmark.formats.tables.pieces import CONFIRMED, NOT_ASSESSED, pack
-from chartmark.formats.tables.spill import spill
-from chartmark.tabular.sinks import Sink, csv_sink, defused, parquet_sink, workbook_sinks
+from chartmark.formats.tables.spill import Spill, spill
+from chartmark.tabular.sinks import Cell, Sink, csv_sink, parquet_sink, workbook_sinks
 
 _COLUMNS = distinct(
     fixed(
@@ -27,9 +29,12 @@ _COLUMNS = distinct(
     )
 )
 # "007" is not among them: as a number it would be the note "7".
-_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+_TOO_LARGE = "{} too large for the model's 32-bit integer: make that column a bigint"
 _SEPARATORS = str.maketrans(";=", ",:")
-_RENUMBERED = "note whose id is no integer, given a negative note_id; term_modifiers has its own"
+_RENUMBERED = (
+    "note whose id is no 64-bit integer, given a negative note_id; term_modifiers has its own"
+)
 
 
 class Omop(Assembled):
@@ -44,27 +49,50 @@ class Omop(Assembled):
     def assemble(self, pieces: Iterable[bytes], export: Export) -> None:
         with spill(export.path) as kept, ExitStack() as stack:
             layout = Layout(export.schema, kept.keep(pieces), export.options)
-            add, numbers, stand_ins = _open(export, stack), count(1), count(-1, -1)
+            add, numbers, stand_ins = _open(export, stack), count(1), _stand_ins(kept)
             for piece in kept.by_patient():
                 note = Note(piece, layout)
                 export.loss.add("note not assessed, so with no rows", note.source == NOT_ASSESSED)
                 if not piece.mentions:
                     continue
-                # A positive stand-in could join to another patient's row of NOTE.
-                number = int(piece.id) if _INTEGER.fullmatch(piece.id) else next(stand_ins)
-                export.loss.add(_RENUMBERED, number < 0)
+                if (number := _integer(piece.id)) is None:
+                    number = next(stand_ins)
+                    export.loss.add(_RENUMBERED)
+                export.loss.add(_TOO_LARGE.format("note_id"), not _fits(number, 32))
                 for row in _rows(note, number, layout, export.loss):
                     row["note_nlp_id"] = next(numbers)
-                    add(map(row.get, _COLUMNS))
+                    add(map(_without_nul, map(row.get, _COLUMNS)))
+
+
+def _fits(number: int, bits: int) -> bool:
+    return -(1 << bits - 1) <= number < 1 << bits - 1
+
+
+def _integer(id_: str) -> int | None:
+    return int(id_) if _INTEGER.fullmatch(id_) and _fits(int(id_), 64) else None
+
+
+def _stand_ins(kept: Spill) -> Iterator[int]:
+    """Negative numbers that no note has. Any other could join another patient's row of NOTE."""
+    taken = {n for piece in kept.by_patient() if (n := _integer(piece.id) or 0) < 0}
+    # Negative ids that are missing here, between those that are not, may well be in NOTE.
+    below = count(min(taken, default=0) - 1, -1)
+    yield from takewhile(lambda number: _fits(number, 32), below)
+    yield from (n for n in range(-1, min(taken, default=0), -1) if n not in taken)
+
+
+def _without_nul(cell: Cell) -> Cell:
+    """No database takes one in its text."""
+    return cell.replace("\0", " ") if isinstance(cell, str) else cell
 
 
 def _open(export: Export, stack: ExitStack) -> Sink:
     path, kind, columns = export.path, export.options.table_kind, list(_COLUMNS.values())
     if kind == "xlsx":
         return stack.enter_context(workbook_sinks(path, export.loss))("NOTE_NLP", columns)
-    # A database would take a byte-order mark for part of the first column's name.
-    sink = csv_sink(path, columns, bom=False) if kind == "csv" else parquet_sink(path, columns)
-    return stack.enter_context(sink)
+    if kind == "csv":
+        return stack.enter_context(csv_sink(path, columns, for_database=True))
+    return stack.enter_context(parquet_sink(path, columns))
 
 
 def _rows(note: Note, number: int, layout: Layout, loss: LossReport) -> Iterator[Row]:
@@ -73,7 +101,7 @@ def _rows(note: Note, number: int, layout: Layout, loss: LossReport) -> Iterator
         mention = finding.mention
         system = CONFIRMED if mention.source == CONFIRMED else piece.model or ""
         modifiers = [
-            ("source_note_id", piece.id if number < 0 else None),
+            ("source_note_id", None if piece.id == str(number) else piece.id),
             ("label", mention.label),
             ("end", mention.end),
             ("source", mention.source),
@@ -86,15 +114,17 @@ def _rows(note: Note, number: int, layout: Layout, loss: LossReport) -> Iterator
             *linked[place],
         ]
         loss.add("lexical_variant cut to 250 characters", _cut(mention.text) != mention.text)
+        concept = (finding.listed.omop_id if finding.listed else None) or 0
+        loss.add(_TOO_LARGE.format("note_nlp_concept_id"), not _fits(concept, 32))
         yield {
             "note_id": number,
             "section_concept_id": 0,
             "snippet": _cut(mention.snippet),
             "offset": str(mention.start),
             "lexical_variant": _cut(mention.text) or " ",
-            "note_nlp_concept_id": (finding.listed.omop_id if finding.listed else None) or 0,
+            "note_nlp_concept_id": concept,
             "note_nlp_source_concept_id": 0,
-            "nlp_system": _cut(f"chartmark {system}".strip()),
+            "nlp_system": _cut(f"chartmark {_version()} {system}".strip()),
             "nlp_date": datetime.date.fromisoformat(piece.meta["nlp_date"]),
             "term_exists": _exists(finding),
             "term_temporal": _temporal(finding, layout),
@@ -143,8 +173,12 @@ def _modifiers(pairs: Iterable[tuple[str, object]], loss: LossReport) -> str:
 
 
 def _cut(text: str) -> str:
-    """At most 250 characters, counting the apostrophe that keeps it from being a formula."""
-    return text[: 250 - (defused(text) != text)]
+    return text[:250]
+
+
+@cache
+def _version() -> str:
+    return version("chartmark")
 
 
 FORMAT = Omop()

@@ -13,6 +13,7 @@ from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.draft import Draft, as_predicted, without_layers
 from chartmark.formats.json_stream import first_records, records
 from chartmark.formats.jsonl import json_line
+from chartmark.formats.marks import marks
 from chartmark.formats.plain import create
 from chartmark.formats.source import SourceFile
 from chartmark.formats.versions import Standing, Version, VersionReader
@@ -127,7 +128,8 @@ def _task(document: Document) -> Record:
         known = {"score": score, "source": document.predicted}
         return {key: value for key, value in known.items() if value is not None}
 
-    task: Record = {"text": document.text, "meta": {"id": document.id}, "tokens": tokens}
+    meta = {"id": document.id} | marks(document, predicted=False)
+    task: Record = {"text": document.text, "meta": meta, "tokens": tokens}
     task["spans"] = [
         span(e) | {"text": e.quote(document.text)} | origin(e.score) for e in document.entities
     ]

@@ -1,15 +1,19 @@
 """PubTator: a title, an abstract, and tab-separated mentions and relations between concepts."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Final
 
-from chartmark.core import Document, LossReport, Review
+from chartmark.core import Document, LossReport, Review, merge_spans
 from chartmark.formats.base import Capabilities, Export, Format, Match
 from chartmark.formats.draft import Draft
+from chartmark.formats.marks import as_word, in_words, with_marks
 from chartmark.formats.plain import create, one_line
+from chartmark.formats.sidecar import find_sidecar
 from chartmark.formats.source import SourceFile
 
 _TEXT: Final = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
@@ -63,7 +67,8 @@ def _add_mention(draft: Draft, number: int, fields: list[str]) -> str | None:
         raise draft.file.error(number, "This mention is malformed", remedy)
     span = int(fields[1].strip()), int(fields[2].strip())
     draft.entity(number, str(number), fields[4].strip(), [span], fields[3])
-    draft.file.loss.add("extra column of a mention dropped", bool("".join(fields[6:]).strip()))
+    extra = "".join(fields[6:]).strip()
+    draft.file.loss.add("extra column of a mention dropped", bool(extra and not in_words(extra)))
     code = "".join(fields[5:6]).strip()
     if code in _NO_CODE:
         return None
@@ -93,17 +98,36 @@ def _document(article: _Article, file: SourceFile) -> Document:
     return document
 
 
+def _marks(articles: Iterable[_Article]) -> dict[str, str]:
+    extras = (cell for article in articles for _, cells in article.rows for cell in cells[6:])
+    return next(filter(None, map(in_words, extras)), {})
+
+
+def _title(document: Document) -> str:
+    """The text up to the first line break that is in no mention.
+
+    Readers strip each line, so any spaces at its end are left for the abstract.
+    """
+    taken = merge_spans((entity.start, entity.end) for entity in document.entities)
+    edges = [edge for span in taken for edge in span]
+    gaps = (gap for gap in re.finditer(r"\s+", document.text) if "\n" in gap[0])
+    free = (gap.start() for gap in gaps if bisect_right(edges, gap.start()) % 2 == 0)
+    return document.text[: next(free, None)]
+
+
 def _lines(document: Document, loss: LossReport) -> Iterator[str]:
     id_, text = document.id, document.text
-    title, _, abstract = text.partition("\n")
+    title = _title(document)
+    abstract = text[len(title) + 1 :]
     title, abstract = one_line(title if abstract else text), one_line(abstract)
+    mark = "" if document.predicted is None else f"\t{as_word(document.predicted)}"
     written = f"{title}\n{abstract}" if abstract else title
     loss.add("note whose tabs or line breaks were written as spaces", written != text)
     yield f"{id_}|t|{title}\n{id_}|a|{abstract}\n"
     for entity in document.entities:
         quote, code = one_line(entity.quote(text)), entity.code or "-"
         loss.add("concept code that PubTator reads as none dropped", entity.code in _NO_CODE)
-        yield f"{id_}\t{entity.start}\t{entity.end}\t{quote}\t{entity.label}\t{code}\n"
+        yield f"{id_}\t{entity.start}\t{entity.end}\t{quote}\t{entity.label}\t{code}{mark}\n"
     for relation in document.relations:
         head, tail = relation.head.code, relation.tail.code
         if head in _NO_CODE or tail in _NO_CODE or _OFFSET.fullmatch(relation.label):
@@ -131,8 +155,12 @@ class PubTator:
         return Match.CERTAIN if _OPENING.match(file.head.lstrip()) else Match.NO
 
     def read(self, file: SourceFile) -> Iterator[Document]:
+        # A note with no mention has no room for a mark, so it takes any that the file has.
+        anywhere = cache(lambda: {} if find_sidecar(file) else _marks(_articles(file)))
         for article in _articles(file):
-            yield _document(article, file)
+            yield with_marks(
+                _document(article, file), _marks([article]) if article.rows else anywhere()
+            )
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
         with create(export.path) as file:

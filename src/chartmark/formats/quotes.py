@@ -1,11 +1,13 @@
 """Checking offsets against the words that a file quotes for them. Offsets are never moved."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Final, NamedTuple
 
 from chartmark.core import InvalidValueError, Span
-from chartmark.formats.offsets import Offsets
+from chartmark.core.reserved import squashed
+from chartmark.formats.offsets import EDITED, Offsets, other_countings, other_ends
 from chartmark.formats.source import SourceFile
 
 _WITNESSES: Final = 5
@@ -20,7 +22,7 @@ class Quote(NamedTuple):
 
 
 def wrong_quotes(quotes: Sequence[Quote], text: str) -> list[Quote]:
-    """Those that differ from the text in more than spacing, which formats write in many ways."""
+    """Those that differ from the text in more than spacing and letter case, which tools change."""
     return [quote for quote in quotes if not _agrees(quote, lambda a, b: text[a:b])]
 
 
@@ -55,7 +57,7 @@ def check_quotes(quotes: Sequence[Quote], text: str, file: SourceFile) -> None:
 
 def _agrees(quote: Quote, cut: Callable[[int, int], str]) -> bool:
     found = " ".join([cut(start, end) for start, end in quote.spans])
-    return found == quote.words or "".join(found.split()) == "".join(quote.words.split())
+    return found == quote.words or squashed(found) == squashed(quote.words)
 
 
 def _is_slip(quote: Quote, quotes: Sequence[Quote], text: str) -> bool:
@@ -70,21 +72,8 @@ def _is_slip(quote: Quote, quotes: Sequence[Quote], text: str) -> bool:
 
 
 def _likely_cause(quote: Quote, text: str) -> str:
-    for cause, cut in _other_countings(text):
-        if _agrees(quote, cut):
-            return f"The likely cause: {cause}"
-    return "The text was probably edited, or its line endings changed, after it was annotated"
-
-
-def _other_countings(text: str) -> Iterator[tuple[str, Callable[[int, int], str]]]:
-    unix = text.replace("\r\n", "\n")
-    windows = unix.replace("\n", "\r\n")
-    utf8, utf16 = text.encode(), text.encode("utf-16-le")
-    yield "line endings were changed from LF to CRLF", lambda a, b: unix[a:b]
-    yield "line endings were changed from CRLF to LF", lambda a, b: windows[a:b]
-    yield (
-        "offsets count UTF-16 units",
-        lambda a, b: utf16[2 * a : 2 * b].decode("utf-16-le", "replace"),
-    )
-    yield "offsets count bytes", lambda a, b: utf8[a:b].decode(errors="replace")
-    yield "end offsets are one too small", lambda a, b: text[a : b + 1]
+    for cause, other, move in (*other_countings(text), *other_ends(text)):
+        with suppress(InvalidValueError):
+            if not wrong_quotes([quote._replace(spans=[move(*s) for s in quote.spans])], other):
+                return cause
+    return EDITED

@@ -59,11 +59,13 @@ def _notes(source: Source, path: Path) -> Iterator[Document]:
                         continue
                     recognised = True
                     yield from _unique(sidecars.read(file, chosen), file, seen, chosen)
+                    source.word_edges.end_file()
             except InputError as error:
                 # With lines to join, any note could be missing the ones in this file.
                 if source.named or source.options.line_column:
                     raise
                 source.fail(error)
+        source.word_edges.end_source()
         if recognised and source.options.line_column:
             joined = source.lines.joined(source.loss, source.fail)
             yield from _unique(joined, source.file(source.named or ""), seen, None)

@@ -21,6 +21,7 @@ from chartmark.core.record_values import Record
 from chartmark.core.records import PROJECT, SYNTHETIC, document_from_record, document_to_record
 from chartmark.formats.base import Capabilities, Format
 from chartmark.formats.jsonl import json_line, json_lines, readable_lines
+from chartmark.formats.marks import MARKS
 from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.source import BOM, SourceFile, open_source
 
@@ -33,6 +34,11 @@ _FIELDS: Final = {SYNTHETIC: "synthetic"}
 
 def sidecar_beside(path: Path) -> Path:
     return path.with_name(f"{path.name}.{SIDECAR}")
+
+
+def find_sidecar(file: SourceFile) -> SourceFile | None:
+    """The one beside a file of many notes."""
+    return file.source.find(file.folder, f"{file.path.removeprefix(file.folder)}.{SIDECAR}")
 
 
 def project_record(path: Path) -> object:
@@ -93,9 +99,13 @@ class Sidecars:
         documents = chosen.read(file)
         if not chosen.holds.needs_sidecar:
             return documents
+        return (_by_marks(document, file) for document in self._restore(documents, file, chosen))
+
+    def _restore(
+        self, documents: Iterator[Document], file: SourceFile, chosen: Format
+    ) -> Iterator[Document]:
         if not chosen.folder:
-            name = file.path.removeprefix(file.folder)
-            beside = file.source.find(file.folder, f"{name}.{SIDECAR}")
+            beside = find_sidecar(file)
             restore = _by_name if chosen.holds.pairs else _by_position
             return restore(documents, beside) if beside else documents
         if file.folder not in self._folders:
@@ -144,15 +154,22 @@ def _by_position(documents: Iterator[Document], sidecar: SourceFile) -> Iterator
             line,
             f"Note {entry['position']} of the file beside this was edited, moved or removed",
             "Export again, or delete this file to read the notes without their ids, patients, "
-            "dates, splits and marks of predicted and synthetic text",
+            "dates and splits",
         )
 
 
-def _restored(document: Document, entry: Record, sidecar: SourceFile, line: int) -> Document:
+def _by_marks(document: Document, file: SourceFile) -> Document:
+    """The marks in the note's own file count where no sidecar has an entry for it."""
+    entry = {MARKS[key]: value for key, value in document.meta.items() if key in MARKS}
+    return _restored(document, entry, file, None) if entry else document
+
+
+def _restored(document: Document, entry: Record, sidecar: SourceFile, line: int | None) -> Document:
     try:
         given = {key: entry[key] for key in ("id", *_DETAILS) if key in entry}
         parsed = document_from_record({"id": document.id, "text": ""} | given)
-        changes = _fields(parsed, given)
+        meta = {key: value for key, value in document.meta.items() if key not in MARKS}
+        changes: dict[str, Any] = {"meta": meta} | _fields(parsed, given)
         if parsed.predicted is not None:
             changes["reviewed"] = changes["judgements"] = ()
         elif limits := entry.get("complete_for"):

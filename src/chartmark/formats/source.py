@@ -4,7 +4,7 @@ import os
 import shutil
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +14,17 @@ from posixpath import basename, splitext
 from typing import IO, Final
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from chartmark.core import MAX_NOTE_LENGTH, InputError, InvalidValueError, LossReport, UsageError
+from chartmark.core import (
+    MAX_NOTE_LENGTH,
+    InputError,
+    InvalidValueError,
+    LossReport,
+    Span,
+    UsageError,
+)
 from chartmark.formats.note_tables.scratch import Lines, Tally
 from chartmark.formats.read_options import ReadOptions
+from chartmark.formats.word_edges import WordEdges
 from chartmark.runtime.temporary import (
     nameless_file,
 )
@@ -46,6 +54,7 @@ class Source:
         """The one file that was asked for, if the source is not the whole folder."""
         self.doubt: UsageError | None = None
         """Why a table was passed over, to be raised if no other file holds notes."""
+        self.word_edges = WordEdges()
         self._indexes: dict[str, dict[str, str]] = {}
 
     def fail(self, error: InputError) -> None:
@@ -212,6 +221,10 @@ class SourceFile:
             self.source.fail(self.error(line, str(error)))
         except InputError as error:
             self.source.fail(error)
+
+    def check_unquoted(self, spans: Sequence[Span], text: str, line: int | None) -> None:
+        if spans:
+            self.source.word_edges.see(spans, text, self.location, line)
 
     def sibling(self, suffix: str) -> "SourceFile | None":
         return self.source.find(self.folder, self.stem + suffix)

@@ -24,7 +24,7 @@ class Concept:
 
 @dataclass(frozen=True, slots=True)
 class WriteOptions:
-    """`tags` is the tag scheme of CoNLL files and `distance` is for `pairs-tsv`.
+    """`tags` is the tag scheme of CoNLL files and `distance` says which pairs are candidates.
 
     The rest are for `tables` and `omop`.
     """

@@ -189,7 +189,7 @@ def _write_staged(
         for original in documents:
             if ids.add(original.id) is not None:
                 raise InvalidValueError(f"Two notes have the id {original.id!r}.")
-            if document := fit(original, chosen.holds, export.schema, export.loss):
+            if document := fit(original, chosen.holds, export):
                 count += 1
                 if chosen.holds.needs_sidecar:
                     document = _named(document, count, chosen, names, entries)

@@ -1,7 +1,7 @@
 """`convert`: notes and annotations from one format to another."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -85,7 +85,8 @@ def write_notes(
     whole_notes_only = target.holds.entities and not (target.holds.lossless or target.holds.pairs)
     if whole_notes_only and known and config:
         known = exportable_schema(Path(source), known, loss)
-        documents = (cut_down(note, known, target.holds, loss) for note in documents)
+        documents = (cut_down(note, known, loss) for note in documents)
+        writing = replace(writing or WriteOptions(), distance=config.distance)
     elif whole_notes_only and known is None:
         # Only the whole source shows which labels a note must cover to count as fully reviewed.
         known = infer_schema(notes(LossReport()))

@@ -1,23 +1,20 @@
 """What a project can truthfully write in a format that takes every annotated note as complete."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 
-from chartmark.core import LAYERS, Document, LossReport, Schema, includes
-from chartmark.formats import Capabilities
+from chartmark.core import Document, LossReport, Schema
+from chartmark.formats.whole_review import complete_for
 from chartmark.store import Store, notes
-
-Name = tuple[str, str]
-"""A layer, and a name in it."""
 
 
 def exportable_schema(project: Path, schema: Schema, loss: LossReport) -> Schema:
-    """The schema less the names that no whole note was reviewed for.
+    """The schema less the entity labels that no whole note was reviewed for.
 
-    Otherwise a label added yesterday, or a layer that an imported corpus lacks, would make every
-    note incomplete, and none would keep its annotations.
+    Otherwise a label added yesterday would make every note incomplete, and none would keep its
+    annotations.
     """
-    missing, any_whole = _names(schema), False
+    missing, any_whole = list(schema.entity_labels), False
     with Store(project) as store, store.reading() as db:
         for number in notes.worked_on(db):
             note = notes.load(db, number).document
@@ -25,15 +22,15 @@ def exportable_schema(project: Path, schema: Schema, loss: LossReport) -> Schema
                 any_whole, missing = True, _unreviewed(note, missing)
             if not missing:
                 return schema
-    narrower = schema.without(*([n for x, n in missing if x == layer] for layer in LAYERS))
+    narrower = schema.without(missing, (), ())
     if not (any_whole and narrower.entities):
         return schema
-    listed = ", ".join(name for _, name in missing)
+    listed = ", ".join(missing)
     loss.add(f"label left out, as no whole note was reviewed for it ({listed})", len(missing))
     return narrower
 
 
-def cut_down(note: Document, schema: Schema, holds: Capabilities, loss: LossReport) -> Document:
+def cut_down(note: Document, schema: Schema, loss: LossReport) -> Document:
     """The note with this schema's names alone. Says what it lacks, if it was read to the end."""
 
     def size(document: Document) -> int:
@@ -44,23 +41,11 @@ def cut_down(note: Document, schema: Schema, holds: Capabilities, loss: LossRepo
 
     kept = schema.trim(note)
     loss.add("annotation dropped: its label is retired or left out", size(note) - size(kept))
-    if not schema.fully_reviewed(note) and Schema().fully_reviewed(note):
-        held = [name for name in _names(schema) if getattr(holds, name[0])]
-        if lacking := ", ".join(name for _, name in _unreviewed(note, held)):
-            loss.add(f"note not yet reviewed for {lacking}; only --to jsonl keeps its annotations")
+    read = not Schema(schema.entities).fully_reviewed(note) and Schema().fully_reviewed(note)
+    if read and (lacking := ", ".join(_unreviewed(note, schema.entity_labels))):
+        loss.add(f"note not yet reviewed for {lacking}; only --to jsonl keeps its annotations")
     return kept
 
 
-def _names(schema: Schema) -> list[Name]:
-    return [(layer, item.name) for layer in LAYERS for item in getattr(schema, layer)]
-
-
-def _unreviewed(note: Document, names: list[Name]) -> list[Name]:
-    """Those of the names for which some of the note's text is unknown."""
-
-    def reviewed(layer: str, name: str) -> bool:
-        reviews = tuple(r for r in note.reviewed if includes(getattr(r, layer), name))
-        return Schema().fully_reviewed(replace(text, reviewed=reviews))
-
-    text = note.bare()
-    return [name for name in names if not reviewed(*name)]
+def _unreviewed(note: Document, labels: Iterable[str]) -> list[str]:
+    return [label for label in labels if not complete_for(note, "entities", label)]

@@ -32,6 +32,7 @@ def evaluate(
     By default only the gold's test notes are scored, or else its validation notes, or else all.
     `by` names a column to give the scores by as well. With `tables`, the note and patient tables
     that those options would make are scored too. `reading` describes `gold` and `seen`.
+    Labels outside a `schema` are not scored.
     """
     if predicted is None:
         if not is_project(Path(gold)):
@@ -43,9 +44,10 @@ def evaluate(
             )
         return _own(Path(gold), lenient, split, by, tables, seed, progress)
     known = declared(gold, schema)[0]
-    paired = pair_up(
-        read(gold, reading, progress=progress), read(predicted, progress=progress), split
-    )
+    truth, guesses = read(gold, reading, progress=progress), read(predicted, progress=progress)
+    if known and schema is not None:
+        truth, guesses = map(known.trim, truth), map(known.trim, guesses)
+    paired = pair_up(truth, guesses, split)
     rows = None
     if tables:
         from chartmark.formats.tables.verdicts import verdicts

@@ -10,11 +10,13 @@ from typing import Final
 from chartmark.core import ChartmarkError
 
 _VACUUM: Final = """
-import sqlite3, sys
+import os, sqlite3, sys
 try:
-    sqlite3.connect(sys.argv[1], uri=True, timeout=float(sys.argv[2])).execute("VACUUM")
+    db = sqlite3.connect(sys.argv[1], uri=True, timeout=float(sys.argv[2]))
+    db.execute("VACUUM")
 except sqlite3.Error as error:
     sys.exit(str(error))
+os._exit(0)  # Without closing it: the log is the caller's to empty.
 """
 
 

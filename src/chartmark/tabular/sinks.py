@@ -1,4 +1,4 @@
-"""Writing rows one at a time as CSV, Parquet or a workbook. No cell ever runs as a formula."""
+"""Writing rows one at a time as CSV, Parquet or a workbook. No cell runs as a formula."""
 
 import csv
 import datetime
@@ -17,7 +17,7 @@ from chartmark.runtime.temporary import (
 )
 
 Cell = str | int | float | datetime.date | None
-Sink = Callable[[Iterable[Cell]], None]
+Sink = Callable[[Iterable[Cell]], object]
 """Adds one row, with a cell for each column."""
 
 SHEET_ROWS: Final = 1_048_576
@@ -43,17 +43,17 @@ def defused(text: str) -> str:
 
 @contextmanager
 def csv_sink(
-    path: Path, columns: Sequence[Column], *, delimiter: str = ",", bom: bool = True
+    path: Path, columns: Sequence[Column], *, delimiter: str = ",", for_database: bool = False
 ) -> Iterator[Sink]:
-    """Without the byte-order mark, Excel does not read the file as UTF-8."""
-    with path.open("w", encoding="utf-8-sig" if bom else "utf-8", newline="") as file:
+    """Excel needs a byte-order mark and apostrophes, which a database would load as data."""
+    with path.open("w", encoding="utf-8" if for_database else "utf-8-sig", newline="") as file:
         write, risky = csv.writer(file, delimiter=delimiter).writerow, _FORMULA.match
 
         def add(cells: Iterable[Cell]) -> None:
             write([defused(c) if type(c) is str and risky(c) else c for c in cells])
 
         add(column.name for column in columns)
-        yield add
+        yield write if for_database else add
 
 
 @contextmanager

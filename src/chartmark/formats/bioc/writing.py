@@ -6,6 +6,7 @@ from chartmark.core import Document, Entity
 from chartmark.core.record_values import Record
 from chartmark.formats.base import Capabilities
 from chartmark.formats.bioc.reading import ANNOTATED, ESCAPE, RESERVED
+from chartmark.formats.marks import marks
 
 HOLDS: Final = Capabilities(
     fragments=True,
@@ -45,6 +46,6 @@ def to_record(document: Document) -> Record:
         "annotations": [_annotation(e, ids[e.key], document.text) for e in document.entities],
         "relations": relations,
     }
-    infons = {ANNOTATED: "true"} if document.reviewed else {}
+    infons = ({ANNOTATED: "true"} if document.reviewed else {}) | marks(document)
     empty: Record = {"annotations": [], "relations": []}
     return {"id": document.id, "infons": infons, "passages": [passage], **empty}

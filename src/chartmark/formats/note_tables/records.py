@@ -57,6 +57,9 @@ class RecordReader:
             except InvalidValueError as error:
                 self._file.source.fail(InputError(self._file.location, line, str(error)))
                 continue
+            except InputError as error:
+                self._file.source.fail(error)
+                continue
             if note:
                 yield note
 
@@ -93,7 +96,11 @@ class RecordReader:
         whole = document_to_record(note) | structure
         if note.meta and isinstance(given := structure.get("meta") or {}, dict):
             whole["meta"] = {**note.meta, **given}
-        return document_from_record(whole, self._file.loss)
+        note = document_from_record(whole, self._file.loss)
+        if note.entities and not any(item.get("text") for item in whole["entities"]):
+            spans = [span for entity in note.entities for span in entity.fragments]
+            self._file.check_unquoted(spans, note.text, line)
+        return note
 
     def _cell(self, key: str, value: object) -> str:
         if isinstance(value, str):

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from chartmark.core import Document
 from chartmark.formats.base import Capabilities, Export, Format, Match
+from chartmark.formats.marks import with_marks
 from chartmark.formats.pairs_tsv.assembly import assemble
-from chartmark.formats.pairs_tsv.rows import grouped_rows, starts_like_pairs
+from chartmark.formats.pairs_tsv.rows import grouped_rows, header_marks, starts_like_pairs
+from chartmark.formats.sidecar import find_sidecar
 from chartmark.formats.source import SourceFile
 
 
@@ -18,9 +20,10 @@ class PairsTsv:
         return Match.CERTAIN if starts_like_pairs(file) else Match.NO
 
     def read(self, file: SourceFile) -> Iterator[Document]:
+        found = {} if find_sidecar(file) else header_marks(file)
         for id_, rows in grouped_rows(file):
             with file.one_note(rows[0].line):
-                yield assemble(id_, rows, file.loss)
+                yield with_marks(assemble(id_, rows, file.loss), found)
 
     def write(self, documents: Iterable[Document], export: Export) -> None:
         from chartmark.formats.pairs_tsv.writing import write_pairs

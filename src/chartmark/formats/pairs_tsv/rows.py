@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import Final, NamedTuple
 
 from chartmark.core import InputError, InvalidValueError
+from chartmark.formats.marks import PREDICTED, in_words
 from chartmark.formats.pairs_tsv.marking import Marked, unmark
 from chartmark.formats.source import SourceFile
 from chartmark.runtime.temporary import (
@@ -74,7 +75,7 @@ def _filled(file: SourceFile) -> Iterator[tuple[int, str]]:
 
 
 def starts_like_pairs(file: SourceFile) -> bool:
-    if file.head.strip() == HEADER:
+    if file.head.partition(f" {PREDICTED}=")[0].strip() == HEADER:
         return True
     if "[s1]" not in file.head.lower() or file.head.lstrip().startswith(("{", "[", "<")):
         return False
@@ -82,6 +83,12 @@ def starts_like_pairs(file: SourceFile) -> bool:
     if len(lines) < 3:  # The head may have ended inside a very long first row.
         lines = [line for _, line in islice(_filled(file), 3)]
     return any(_separator(line, file) for line in lines)
+
+
+def header_marks(file: SourceFile) -> dict[str, str]:
+    """They stand for all of the file's notes."""
+    headers = (line for _, line in file.lines() if PREDICTED in line and not _MARKER.search(line))
+    return in_words(next(headers, ""))
 
 
 def _table(file: SourceFile) -> Iterator[tuple[int, list[str]]]:
@@ -104,7 +111,8 @@ def _table(file: SourceFile) -> Iterator[tuple[int, list[str]]]:
                     # A column with no name is empty, or holds a data frame's row numbers.
                     named = _plain(cells, quoted=False)
                     headed, blank = True, {n for n, name in enumerate(named) if not name}
-        if line not in above:  # Files joined end to end repeat their header.
+        # Files joined end to end repeat their header.
+        if line not in above and line.partition(f" {PREDICTED}=")[0] != HEADER:
             yield number, [cell for n, cell in enumerate(cells) if n not in blank]
 
 

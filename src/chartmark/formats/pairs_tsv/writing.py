@@ -19,6 +19,7 @@ from chartmark.core import (
 from chartmark.core.coverage import Coverage
 from chartmark.core.records import document_from_record, document_to_record
 from chartmark.formats.base import NO_PAIRS, Export
+from chartmark.formats.marks import as_word
 from chartmark.formats.names import printable
 from chartmark.formats.pairs_tsv.marking import mark
 from chartmark.formats.pairs_tsv.rows import HEADER, NEGATIVE, NO_RELATION
@@ -41,6 +42,7 @@ _Pair = tuple[int, int]
 
 def write_pairs(documents: Iterable[Document], export: Export) -> None:
     distances: Counter[int] = Counter()
+    models: set[str] = set()
     # Only the last note settles the distance and the schema, so all wait on disk until then.
     with nameless_file(export.path.parent) as spool, create(export.path) as file:
 
@@ -50,13 +52,15 @@ def write_pairs(documents: Iterable[Document], export: Export) -> None:
                 corpus = Corpus(replace(note, predicted=None) for note in batch)
                 distances.update(relation_distances(corpus))
                 spool.writelines(f"{json.dumps(document_to_record(n))}\n".encode() for n in batch)
+                models.update(n.predicted for n in batch if n.predicted is not None)
                 yield from batch
 
         found = infer_schema(spooled())
         classes, distance = PairClasses(export.schema or found), export.options.distance
         distance = covering_distance(distances) if distance is None else distance
         spool.seek(0)
-        file.write(f"{HEADER}\n")
+        # The published tool skips the header, and would misread one more cell in a row.
+        file.write(f"{HEADER} {as_word(min(models))}\n" if models else f"{HEADER}\n")
         for line in spool:
             note = document_from_record(json.loads(line))
             file.writelines(_lines(note, classes, distance, export.loss))

@@ -11,22 +11,25 @@ from typing import TYPE_CHECKING, Final
 from chartmark.core import Document
 from chartmark.formats import json_fields as fields
 from chartmark.formats.draft import Draft, as_predicted
+from chartmark.formats.marks import PREDICTED, with_marks
 from chartmark.formats.offsets import Offsets
 from chartmark.formats.safe_xml import line_of, parse
 from chartmark.formats.source import SourceFile
+from chartmark.formats.xmi.ctakes import XMI_ID, is_ctakes, read_ctakes
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 CONFIRMED: Final = "chartmark.Confirmed"
 """Tells a note confirmed to hold nothing from one that nobody annotated."""
+MARKED: Final = "chartmark.Marks"
+"""Has a feature for each of `MARKS`."""
 
-_ID: Final = "{http://www.omg.org/XMI}id"
 _SOFA: Final = "{http:///uima/cas.ecore}Sofa"
 _PREDICTED: Final = "inception_internal_predicted"
 _LABELS: Final = ("label", "value", "entitytype", "relationtype")
 _CODES: Final = ("identifier", "entityid", "code", "cui")
-_STRUCTURE: Final = (_ID, "sofa", "begin", "end", "Governor", "Dependent", _PREDICTED)
+_STRUCTURE: Final = (XMI_ID, "sofa", "begin", "end", "Governor", "Dependent", _PREDICTED)
 RESERVED: Final = frozenset({"label", "sofa", "begin", "end", "governor", "dependent", *_CODES})
 _BUILT_IN: Final = ("de.tudarmstadt.ukp.", "org.dkpro.", "uima.tcas.", "uima.cas.")
 _SEGMENTS: Final = ("Token", "Sentence", "Paragraph", "WordToken", "NewlineToken")
@@ -65,10 +68,11 @@ def _take_label(element: "Element", features: dict[str, str]) -> str:
 
 class _Reader:
     def __init__(self, file: SourceFile, text: str, root: "Element", references: References):
-        self.draft, self._loss, self._references = Draft(file), file.loss, references
+        ours = any(_type(element) in (CONFIRMED, MARKED) for element in root.iterchildren("*"))
+        self.draft, self._loss, self._references = Draft(file, ours=ours), file.loss, references
         self._offsets = Offsets(text, "UTF-16 units")
         slots = (e for e in root.iterchildren("*") if e.get("target") and e.get("begin") is None)
-        self._slots = {slot.get(_ID): slot for slot in slots}
+        self._slots = {slot.get(XMI_ID): slot for slot in slots}
         self.links: list[tuple[int, str, str, str]] = []
 
     def relation(self, element: "Element") -> None:
@@ -78,7 +82,7 @@ class _Reader:
         self._loss.add("attribute of a relation dropped", len(features))
 
     def span(self, element: "Element") -> None:
-        line, id_, features = line_of(element), element.get(_ID, ""), _features(element)
+        line, id_, features = line_of(element), element.get(XMI_ID, ""), _features(element)
         edges = {key: element.get(key, "0") for key in ("begin", "end")}
         span = self._offsets.span(fields.whole(edges, "begin"), fields.whole(edges, "end"))
         if span[0] == span[1]:
@@ -111,16 +115,23 @@ class _Reader:
 
 def read_layers(file: SourceFile, id_: str, references: References, finished: bool) -> Document:
     """The note. With no entities it is unannotated, unless it is known to be `finished`."""
-    root = parse(file)
+    root, signed_off = parse(file), finished
     sofas = sorted(root.iterchildren(_SOFA), key=lambda s: s.get("sofaID") != "_InitialView")
     if not sofas:
         raise file.error(None, "This is not UIMA XMI: it has no <cas:Sofa> with the text")
-    text, found = sofas[0].get("sofaString", ""), []
+    if is_ctakes(root):
+        return read_ctakes(file, id_, root, sofas[0])
+    text, found, marked = sofas[0].get("sofaString", ""), [], dict[str, str]()
     for element in root.iterchildren("*"):
         finished = finished or _type(element) == CONFIRMED
+        if _type(element) == MARKED:
+            marked = _features(element)
+    if signed_off:
+        marked.pop(PREDICTED, None)
+    for element in root.iterchildren("*"):
         if element.get("end") is None or _layer(element) == "DocumentAnnotation":
             continue
-        if element.get("sofa", sofas[0].get(_ID)) != sofas[0].get(_ID):
+        if element.get("sofa", sofas[0].get(XMI_ID)) != sofas[0].get(XMI_ID):
             file.loss.add("annotation of another view ignored")
         elif _wanted(element):
             found.append(element)
@@ -131,7 +142,7 @@ def read_layers(file: SourceFile, id_: str, references: References, finished: bo
     reader = _Reader(file, text, root, references)
     for element in made or found:
         (reader.span if element.get("Governor") is None else reader.relation)(element)
-    document = reader.document(id_, text)
+    document = with_marks(reader.document(id_, text), marked)
     if found and not made:
         return as_predicted(document, "inception", file)
     return document if finished or document.entities else replace(document, reviewed=())

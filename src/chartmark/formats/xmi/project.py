@@ -94,6 +94,7 @@ class InnerZip(Source):
 
     def __init__(self, file: SourceFile) -> None:
         super().__init__(file.location, file.source.options, file.loss)
+        self.word_edges = file.source.word_edges
         self._archive = ZipFile(BytesIO(file.content()))
         if any(member.flag_bits & 1 for member in self._archive.infolist()):
             raise file.error(None, "This zip has a password", "Unpack it first")

@@ -6,9 +6,10 @@ from typing import Any, Final
 
 from chartmark.core import Document, LossReport
 from chartmark.formats.base import Export
+from chartmark.formats.marks import MARKS, marks
 from chartmark.formats.plain import save
 from chartmark.formats.safe_xml import ILLEGAL, count_illegal
-from chartmark.formats.xmi.layers import CONFIRMED, RESERVED
+from chartmark.formats.xmi.layers import CONFIRMED, MARKED, RESERVED
 from chartmark.formats.xmi.type_system import TYPE_SYSTEM
 
 _STRING: Final = "uima.cas.String"
@@ -31,6 +32,9 @@ class _Layers:
         self._entity = system.create_type("webanno.custom.Entity")
         self._relation = system.create_type("webanno.custom.Relation")
         self._confirmed = system.create_type(CONFIRMED, "uima.cas.TOP")
+        self._marked = system.create_type(MARKED, "uima.cas.TOP")
+        for name in MARKS:
+            system.create_feature(self._marked, name, _STRING)
         for end in ("Governor", "Dependent"):
             system.create_feature(self._relation, end, self._entity)
         system.create_feature(self._relation, "label", _STRING)
@@ -56,8 +60,10 @@ class _Layers:
             ends = {"Governor": spans[relation.head.key], "Dependent": spans[relation.tail.key]}
             place = {"begin": relation.tail.start, "end": relation.tail.end}
             cas.add(self._relation(label=relation.label, **place, **ends))
-        if document.reviewed and not document.entities:
+        if document.reviewed:
             cas.add(self._confirmed())
+        if found := marks(document):
+            cas.add(self._marked(**found))
         return str(cas.to_xmi(pretty_print=True))
 
 
