@@ -113,3 +113,11 @@ def test_a_benchmark_rewrites_its_own_table_and_nothing_else(name):
     assert re.findall("^## .*", before, re.M)[-1].endswith(f"(`{name}`)")
     assert re.fullmatch(r"(\|.*\n)+", page.removeprefix(before).removesuffix(after))
     assert not re.search(r"^\|", after.partition("\n## ")[0], re.M)
+
+
+def test_the_examples_import_nothing_that_an_install_lacks():
+    code = "".join(
+        code for page in PAGES for kind, code in examples.fences(page) if kind == "python"
+    )
+    imported = set(re.findall(r"^(?:from|import) (\w+)", code, re.M))
+    assert imported - sys.stdlib_module_names <= {"chartmark", "numpy"}

@@ -102,3 +102,9 @@ def test_an_encoder_that_was_downloaded_is_used_without_asking_again(hub, folder
     monkeypatch.setattr(pretrained, "try_to_load_from_cache", lambda _, name: str(folder / name))
     assert locate("someone/encoder", "en") == folder
     assert hub == []
+
+
+def test_no_gpu_kernel_may_come_from_the_hub():
+    from transformers.integrations import hub_kernels
+
+    assert not hub_kernels._kernels_enabled()
