@@ -72,7 +72,9 @@ class Crowd:
         """How many acknowledged edits are missing from the file, and how many are there twice."""
         lost = doubled = 0
         with Store(project) as store, store.reading() as db:
-            query = "SELECT detail ->> 'task' FROM history WHERE action = 'task confirmed'"
+            query = (
+                "SELECT json_extract(detail, '$.task') FROM history WHERE action = 'task confirmed'"
+            )
             events = Counter(number for (number,) in db.execute(query))
             timed = dict(map(tuple, db.execute("SELECT task, seconds FROM tasks")))
             places = Counter()

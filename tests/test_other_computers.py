@@ -1,6 +1,7 @@
 """Folders that may not be written, a full disk, an old SQLite and Windows shares."""
 
 import os
+import re
 import resource
 import shutil
 import sqlite3
@@ -105,3 +106,12 @@ def test_sqlite_opens_the_address_of_a_windows_share(tmp_path):
     assert share.drive.startswith("\\\\")
     db = sqlite3.connect(file_uri(share, "mode=ro&immutable=1"), uri=True)
     assert db.execute("SELECT count(*) FROM notes").fetchone() == (0,)
+
+
+def test_no_statement_needs_more_than_the_oldest_sqlite():
+    newer = re.compile(
+        r"\bRETURNING\b|->>|\bSTRICT\b|\bMATERIALIZED\b|DROP COLUMN|(RIGHT|FULL) JOIN"
+    )
+    package = Path(chartmark.__file__).parent
+    files = [*package.rglob("*.py"), *package.rglob("*.sql")]
+    assert [path.name for path in files if newer.search(path.read_text("utf-8"))] == []

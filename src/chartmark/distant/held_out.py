@@ -1,6 +1,6 @@
 """Keeping what validation and test notes say out of synthetic text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,10 +14,10 @@ from chartmark.text.compiled import Bools, Ints
 class HeldOut:
     """The validation and test notes among some notes."""
 
-    def __init__(self, documents: Iterable[Document]) -> None:
+    def __init__(self, documents: Sequence[Document]) -> None:
         self._notes = [note for note in documents if note.held_out]
         self._ids = {note.id for note in self._notes}
-        self._reserved = Reserved(self._notes)
+        self._reserved = Reserved(documents if self._notes else ())
 
     def owns(self, note: Document) -> bool:
         """Whether the note was made from one of them, or is about one of their patients."""

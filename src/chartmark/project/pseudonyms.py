@@ -21,7 +21,10 @@ class Arrivals:
     def __init__(self, config: Settings) -> None:
         self._erasures, self._pseudonyms = config.erasures, Pseudonyms()
         self._names: dict[int, str] = {}
+        self._known: dict[int, Split | None] = {}
+        """The split that the project has for each patient."""
         self._settled: dict[int, Split] = {}
+        """That, or the one that the source gives."""
         self._notes: Counter[int] = Counter()
         """How many each new patient brings."""
         self._stored: dict[int, tuple[list[Split], set[int]]] = {}
@@ -37,10 +40,12 @@ class Arrivals:
             yield note
 
     def _see(self, db: Connection, note: Document, patient: int, compare: bool) -> None:
-        name, text, words = notes.patient_of(note), wording(note.text), told_words(note.text)
+        text, words = wording(note.text), told_words(note.text)
         self._pseudonyms.add(patient, text, words)
-        self._names.setdefault(patient, name)
-        known = notes.split_of_twin(db, note) if compare else None
+        if patient not in self._names:
+            self._names[patient] = notes.patient_of(note)
+            self._known[patient] = notes.split_of_twin(db, note) if compare else None
+        known = self._known[patient]
         if split := known or note.split:
             self._settled[patient] = _guarded(split, self._settled.get(patient))
         self._notes[patient] += not known
