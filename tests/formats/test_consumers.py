@@ -118,7 +118,7 @@ def loaded(path, columns, id_type="integer"):
 
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
 def test_omop_loads_as_it_is(tmp_path, kind):
-    path, loss = omop(tmp_path, ["-2", "a", "-1", "2147483647"], kind, '-ve "x",\0\r\n=y')
+    path, loss = omop(tmp_path, ["-2", "a", "-1", "2147483647.000"], kind, '-ve "x",\0\r\n=y')
     assert loaded(path, "note_id") == [(-2,), (-3,), (-1,), (2147483647,)]
     assert set(loaded(path, "lexical_variant, nlp_system")) == {
         ('-ve "x",  =y', f"chartmark {version('chartmark')} v1")

@@ -166,3 +166,12 @@ def test_overwriting_removes_what_held_erased_notes_and_nothing_else(study, firs
     assert not holders(out)
     assert not any(b"a/b" in path.read_bytes() for path in out.iterdir())
     assert (out / "protocol.txt").exists()
+
+
+def test_other_tables_stay_in_a_folder_if_nothing_was_erased(study):
+    project, _, out = study
+    add(project, [Document("mistake", "Well.")])
+    chartmark.undo_import(project)
+    chartmark.export(project, out, "tables", writing=WriteOptions(table_format="xlsx"))
+    chartmark.export(project, out, "tables", overwrite=True)
+    assert (out / "tables.xlsx").exists()

@@ -28,8 +28,9 @@ _COLUMNS = distinct(
         "term_exists term_temporal term_modifiers"
     )
 )
-# "007" is not among them: as a number it would be the note "7".
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+# "007" is not among them: as a number it would be the note "7". A data frame or a
+# decimal column writes 7 as "7.0".
+_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,18})(?:\.0+)?")
 _TOO_LARGE = "{} too large for the model's 32-bit integer: make that column a bigint"
 _SEPARATORS = str.maketrans(";=", ",:")
 _RENUMBERED = (
@@ -69,7 +70,8 @@ def _fits(number: int, bits: int) -> bool:
 
 
 def _integer(id_: str) -> int | None:
-    return int(id_) if _INTEGER.fullmatch(id_) and _fits(int(id_), 64) else None
+    found = _INTEGER.fullmatch(id_)
+    return int(found[1]) if found and _fits(int(found[1]), 64) else None
 
 
 def _stand_ins(kept: Spill) -> Iterator[int]:

@@ -89,16 +89,18 @@ def project_settings(source: StrPath) -> settings.Settings | None:
 @contextmanager
 def erased_from(source: StrPath) -> Iterator[WasErased | None]:
     """If the source is a project that erased notes: what tells them in an earlier result."""
-    if not ((config := project_settings(source)) and config.erasures):
+    if not is_project(Path(source)):
         yield None
         return
     with Store(Path(source)) as store:
+        with store.reading() as db:
+            any_erased = erasure.has_erased(db)
 
         def erased(note: Document) -> bool:
             with store.reading() as db:
                 return erasure.must_go(db, note)
 
-        yield erased
+        yield erased if any_erased else None
 
 
 def declared(

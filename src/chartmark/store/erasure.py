@@ -81,6 +81,10 @@ def remove(db: Connection, numbers: list[int]) -> None:
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
 
 
+def has_erased(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM erased").fetchone() is not None
+
+
 def remembers(db: Connection, *keys: int | None) -> bool:
     query = "SELECT 1 FROM erased WHERE key = ?"
     return any(db.execute(query, (key,)).fetchone() for key in keys)
