@@ -16,9 +16,7 @@ from chartmark.project.sources import read
 from chartmark.project.workbench.advice import Adviser
 from chartmark.project.workbench.knowledge import set_terms
 from chartmark.project.workbench.trainer import Trainer
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 from chartmark.store import Store
 
 _AUTHOR = "demo (model-labelled)"

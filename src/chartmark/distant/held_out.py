@@ -53,7 +53,9 @@ def without_leaks(documents: Sequence[Document], loss: LossReport) -> list[Docum
 
     There is none unless splits were assigned, or sources joined, after augmentation.
     """
-    held, made = HeldOut(documents), [note for note in documents if note.synthetic]
+    if not (made := [note for note in documents if note.synthetic]):
+        return list(documents)
+    held = HeldOut(documents)
     said = held.says([note.text for note in made])
     leaks = {note.id for note, known in zip(made, said, strict=True) if known or held.owns(note)}
     loss.add("synthetic note left out: it comes from a validation or test note", len(leaks))

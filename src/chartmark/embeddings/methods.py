@@ -19,9 +19,7 @@ from chartmark.embeddings.sources import recorded
 from chartmark.embeddings.spool import Spool
 from chartmark.neural.options import require_neural
 from chartmark.options import Settings, route, validate
-from chartmark.runtime.temporary import (
-    nameless_file,
-)
+from chartmark.runtime.temporary import nameless_file
 
 
 @dataclass(frozen=True)

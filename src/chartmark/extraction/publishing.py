@@ -13,9 +13,7 @@ from chartmark.formats.destination import publish
 from chartmark.formats.overwriting import WasErased
 from chartmark.formats.plain import create, one_line
 from chartmark.formats.writing import write_pieces
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,10 +16,7 @@ from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
 from chartmark.extraction.crashes import isolated
 from chartmark.extraction.ray_session import ray_session
 from chartmark.models import Pipeline
-from chartmark.runtime.temporary import (
-    private_folder,
-    system_folder,
-)
+from chartmark.runtime.temporary import private_folder, system_folder
 
 _BATCHES_A_CORE: Final = 32
 _MOST_BATCHES: Final = 2048

@@ -10,10 +10,7 @@ from typing import Any, Final
 from unittest.mock import patch
 
 from chartmark.core import ChartmarkError, UsageError
-from chartmark.runtime.temporary import (
-    private_folder,
-    system_folder,
-)
+from chartmark.runtime.temporary import private_folder, system_folder
 
 _NO_REPORTS: Final = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
 _TOKEN: Final = secrets.token_hex(32)

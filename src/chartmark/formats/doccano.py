@@ -62,12 +62,11 @@ def _as_written(record: Record) -> str:
     return state if checksum and checksum == _checksum(record) else ""
 
 
-def _state(record: Record) -> tuple[Standing, str]:
-    if state := _as_written(record):
-        if state.startswith("predicted:"):
-            return Standing.PREDICTED, state.removeprefix("predicted:")
-        if state == "confirmed":
-            return Standing.CONFIRMED, ""
+def _state(record: Record, written: str) -> tuple[Standing, str]:
+    if written.startswith("predicted:"):
+        return Standing.PREDICTED, written.removeprefix("predicted:")
+    if written == "confirmed":
+        return Standing.CONFIRMED, ""
     # An export lists the notes that nobody opened too, with no spans.
     return Standing.CONFIRMED if _spans(record) else Standing.UNANNOTATED, ""
 
@@ -75,11 +74,13 @@ def _state(record: Record) -> tuple[Standing, str]:
 def _version(value: Any) -> Version:
     record = fields.an_object(value)
     id_ = fields.name(record, "id")
-    return Version([id_, _text(record)] if id_ else None, _state(record)[0])
+    note = [id_, _text(record)] if id_ else None
+    return Version(note, _state(record, _as_written(record))[0])
 
 
 def _document(record: Record, file: SourceFile, line: int | None, default_id: str) -> Document:
-    text, draft = _text(record), Draft(file, ours=bool(_as_written(record)))
+    text, written = _text(record), _as_written(record)
+    draft = Draft(file, ours=bool(written))
     offsets = Offsets(text, "UTF-16 units")
     for number, item in enumerate(_spans(record)):
         span = offsets.span(fields.whole(item, "start_offset"), fields.whole(item, "end_offset"))
@@ -93,7 +94,7 @@ def _document(record: Record, file: SourceFile, line: int | None, default_id: st
     file.loss.add("comment ignored", len(fields.values(record, "Comments")))
     document = draft.document(fields.name(record, *fields.ID_KEYS) or default_id, text)
     document = fields.with_details(without_layers(document, "attributes"), record, _USED, file)
-    standing, model = _state(record)
+    standing, model = _state(record, written)
     if standing is Standing.UNANNOTATED:
         file.loss.add("note with no spans read as unannotated", _MARK not in record)
         return document.bare()

@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 
 from chartmark.core import (
     FALSE,
@@ -85,16 +84,17 @@ def _whole_review(
     if not document.reviewed:
         return None
     schema = export.schema or infer_schema([document])
-    if review := whole_review(document, schema, spell, export.options.distance):
-        names = {"relations": schema.relation_labels, "attributes": schema.attribute_names}
-        for layer in filter(partial(getattr, holds), names):
-            if lacking := [
-                x for x in names[layer] if not includes(getattr(review, layer), spell(x))
-            ]:
-                export.loss.add(
-                    f"note not fully reviewed for {', '.join(lacking)}: what is known is "
-                    "written, and the sidecar says that there may be more"
-                )
+    if (review := whole_review(document, schema, spell, export.options.distance)) is None:
+        return None
+    for held, names, reviewed in (
+        (holds.relations, schema.relation_labels, review.relations),
+        (holds.attributes, schema.attribute_names, review.attributes),
+    ):
+        if held and (lacking := [name for name in names if not includes(reviewed, spell(name))]):
+            export.loss.add(
+                f"note not fully reviewed for {', '.join(lacking)}: what is known is written, "
+                "and the sidecar says that there may be more"
+            )
     return review
 
 

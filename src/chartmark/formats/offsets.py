@@ -66,22 +66,20 @@ class Counting(NamedTuple):
 
 def other_countings(text: str) -> list[Counting]:
     """Those that this text's line endings and characters would set apart from ours."""
-    found, unix = [], text.replace("\r\n", "\n")
+    unix = text.replace("\r\n", "\n")
     windows = unix.replace("\n", "\r\n")
+    found = []
     if unix != text:
-        found.append(("line endings were changed from LF to CRLF", unix))
+        found.append(Counting("The likely cause: line endings were changed from LF to CRLF", unix))
     if windows != text:
-        found.append(("line endings were changed from CRLF to LF", windows))
-    countings = [Counting(f"The likely cause: {cause}", other) for cause, other in found]
-    units: tuple[tuple[Unit, str], ...] = (
-        ("UTF-16 units", "UTF-16 units"),
-        ("UTF-8 bytes", "bytes"),
-    )
-    for unit, name in units:
+        cause = "The likely cause: line endings were changed from CRLF to LF"
+        found.append(Counting(cause, windows))
+    names: dict[Unit, str] = {"UTF-16 units": "UTF-16 units", "UTF-8 bytes": "bytes"}
+    for unit, name in names.items():
         if length(text, unit) != len(text):
             cause = f"The likely cause: offsets count {name}"
-            countings.append(Counting(cause, text, Offsets(text, unit).span))
-    return countings
+            found.append(Counting(cause, text, Offsets(text, unit).span))
+    return found
 
 
 def other_ends(text: str) -> list[Counting]:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache
-from importlib.metadata import version
 from itertools import count, takewhile
 
 from chartmark.core import Document, LossReport, Schema
@@ -180,6 +179,8 @@ def _cut(text: str) -> str:
 
 @cache
 def _version() -> str:
+    from importlib.metadata import version
+
     return version("chartmark")
 
 

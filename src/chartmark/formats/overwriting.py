@@ -64,7 +64,6 @@ def _erased_notes(
 
 def _tables(files: Iterable[Path], dest: Path) -> set[Path]:
     """Tables in another format than today's. Each may have rows of any note."""
-    from chartmark.formats.tables.assembly import file_names
+    from chartmark.formats.tables.assembly import table_files
 
-    ours = [names for names in map(file_names, TABLE_FORMATS) if (dest / names[-1]).exists()]
-    return {path for path in files if any(path.name in names for names in ours)}
+    return {path for kind in TABLE_FORMATS for path in table_files(dest, kind)}.intersection(files)

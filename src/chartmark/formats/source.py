@@ -25,9 +25,7 @@ from chartmark.core import (
 from chartmark.formats.note_tables.scratch import Lines, Tally
 from chartmark.formats.read_options import ReadOptions
 from chartmark.formats.word_edges import WordEdges
-from chartmark.runtime.temporary import (
-    nameless_file,
-)
+from chartmark.runtime.temporary import nameless_file
 
 BOM: Final = "\ufeff"
 MAX_RECORD_LENGTH: Final = 100_000_000
@@ -223,8 +221,7 @@ class SourceFile:
             self.source.fail(error)
 
     def check_unquoted(self, spans: Sequence[Span], text: str, line: int | None) -> None:
-        if spans:
-            self.source.word_edges.see(spans, text, self.location, line)
+        self.source.word_edges.see(spans, text, self.location, line)
 
     def sibling(self, suffix: str) -> "SourceFile | None":
         return self.source.find(self.folder, self.stem + suffix)

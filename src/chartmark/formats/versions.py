@@ -16,9 +16,7 @@ from weakref import WeakKeyDictionary
 from chartmark.core import Document, InputError, InvalidValueError
 from chartmark.formats.base import Format, Match
 from chartmark.formats.source import Source, SourceFile
-from chartmark.runtime.temporary import (
-    nameless_database,
-)
+from chartmark.runtime.temporary import nameless_database
 
 SET_ASIDE: Final = "other version of a note set aside (the adjudicated or latest one is kept)"
 _UNUSED: Final = "unannotated, unfinished or rejected version of a note set aside"

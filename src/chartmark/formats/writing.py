@@ -27,9 +27,7 @@ from chartmark.formats.overwriting import WasErased, reconcile
 from chartmark.formats.registry import FORMATS
 from chartmark.formats.sidecar import SIDECAR, checksum, describe, sidecar_beside
 from chartmark.formats.write_options import WriteOptions
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 
 def write(

@@ -14,9 +14,7 @@ from chartmark.formats.destination import check_destination, publish
 from chartmark.models.adapted import Adapted
 from chartmark.models.pipeline import Pipeline
 from chartmark.models.recipe import Recipe
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 FORMAT_VERSION: Final = 2
 """Only an adapted model needs 2: its folder holds another, and renames what that finds."""

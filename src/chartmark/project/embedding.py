@@ -23,9 +23,7 @@ from chartmark.formats.destination import publish
 from chartmark.options import Settings
 from chartmark.project.pages import Texts
 from chartmark.project.sources import StrPath, counted, project_settings
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 
 @dataclass(frozen=True, slots=True)

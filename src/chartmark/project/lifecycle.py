@@ -7,9 +7,7 @@ from chartmark.core.choices import MAX_DISTANCE, check_language
 from chartmark.formats.destination import check_destination, publish
 from chartmark.project.sources import SchemaSource, StrPath, load_schema
 from chartmark.project.users import local_user
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 from chartmark.store import Store, history, settings
 from chartmark.store.drives import refuse_network_drive
 

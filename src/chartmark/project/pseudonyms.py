@@ -87,7 +87,7 @@ class Arrivals:
         return {text: words for text, (words, by) in found if by <= self._ids(min(by))}
 
     @cached_property
-    def erased_patients(self) -> set[int]:
+    def _erased_patients(self) -> set[int]:
         """New patients who bring an erased note that tells, or nothing but short ones."""
         brought: dict[int, list[int]] = defaultdict(list)
         for text, words in self._erased_texts.items():
@@ -103,7 +103,7 @@ class Arrivals:
 
     def was_erased(self, note: Document) -> bool:
         telling = self._erased_texts.get(wording(note.text)) == TELLING
-        return telling or kin(note.patient) in self.erased_patients
+        return telling or kin(note.patient) in self._erased_patients
 
 
 def _guarded(*splits: Split | None) -> Split:

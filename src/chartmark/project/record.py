@@ -9,9 +9,7 @@ from typing import Any
 
 from chartmark.formats.destination import check_destination, publish
 from chartmark.project.sources import StrPath
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 from chartmark.store import Connection, Store
 from chartmark.store import history as stored
 from chartmark.tabular.sinks import Column, csv_sink

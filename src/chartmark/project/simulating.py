@@ -28,9 +28,7 @@ from chartmark.formats import ReadOptions, check_destination
 from chartmark.formats.destination import publish
 from chartmark.project.sources import SchemaSource, StrPath, declared, read
 from chartmark.project.teaching import refuse_leaky_embeddings, teaching_notes
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 
 @dataclass(frozen=True, slots=True)

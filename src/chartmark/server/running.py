@@ -20,9 +20,7 @@ from chartmark.core import ChartmarkError, UsageError
 from chartmark.project.accounts import list_users
 from chartmark.project.sources import StrPath
 from chartmark.project.workbench.bench import Workbench
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 from chartmark.server.app import create_app
 from chartmark.server.exposure import Exposure
 

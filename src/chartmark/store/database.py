@@ -13,10 +13,7 @@ from typing import Final, Self
 from chartmark.core import ChartmarkError, InputError
 from chartmark.core.reserved import kin, wording
 from chartmark.runtime.sqlite import file_uri, require_sqlite, vacuum
-from chartmark.runtime.temporary import (
-    nameless_database,
-    sweep,
-)
+from chartmark.runtime.temporary import nameless_database, sweep
 from chartmark.store.drives import refuse_network_drive
 
 Connection = sqlite3.Connection

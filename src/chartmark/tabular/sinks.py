@@ -12,9 +12,7 @@ from typing import Any, Final, Literal, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from chartmark.core import LossReport
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 Cell = str | int | float | datetime.date | None
 Sink = Callable[[Iterable[Cell]], object]

@@ -19,9 +19,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils import column_index_from_string
 
 from chartmark.core import InputError
-from chartmark.runtime.temporary import (
-    nameless_file,
-)
+from chartmark.runtime.temporary import nameless_file
 from chartmark.tabular.cells import CONTINUED, unescaped
 from chartmark.tabular.dates import EXCEL_EPOCH
 from chartmark.tabular.header import SAMPLE, first_full_row, named_row

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any, Final
 
-from chartmark.core import Document, InputError, InvalidValueError
+from chartmark.core import Document, InvalidValueError
 from chartmark.core.record_values import whole_text
 from chartmark.core.records import KEYS, document_from_record, document_to_record, nested_field
 from chartmark.formats.note_tables.notes import NoteMaker
@@ -52,14 +52,9 @@ class RecordReader:
         if keys := [key for _, record in first if isinstance(record, dict) for key in record]:
             self._meet(keys)
         for line, record in chain(first, records):
-            try:
+            note = None
+            with self._file.one_note(line):
                 note = self._note(record, line)
-            except InvalidValueError as error:
-                self._file.source.fail(InputError(self._file.location, line, str(error)))
-                continue
-            except InputError as error:
-                self._file.source.fail(error)
-                continue
             if note:
                 yield note
 

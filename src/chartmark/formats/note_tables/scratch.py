@@ -9,9 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from chartmark.core import MAX_NOTE_LENGTH, Document, InputError, InvalidValueError, LossReport
-from chartmark.runtime.temporary import (
-    nameless_database,
-)
+from chartmark.runtime.temporary import nameless_database
 
 
 class Tally:

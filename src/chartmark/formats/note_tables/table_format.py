@@ -16,9 +16,7 @@ from chartmark.formats.note_tables.names import KNOWN
 from chartmark.formats.note_tables.notes import NoteMaker
 from chartmark.formats.note_tables.roles import META, OWN_COLUMNS, find_roles, is_own, text_rank
 from chartmark.formats.source import SourceFile
-from chartmark.runtime.temporary import (
-    nameless_file,
-)
+from chartmark.runtime.temporary import nameless_file
 from chartmark.tabular import Row, Table, plain_name
 
 OnBadRow = Callable[[InputError], None] | None

@@ -16,9 +16,7 @@ from chartmark.core import InputError, InvalidValueError
 from chartmark.formats.marks import PREDICTED, in_words
 from chartmark.formats.pairs_tsv.marking import Marked, unmark
 from chartmark.formats.source import SourceFile
-from chartmark.runtime.temporary import (
-    nameless_database,
-)
+from chartmark.runtime.temporary import nameless_database
 from chartmark.tabular.lines import LONGEST_LINE
 
 HEADER: Final = "\t".join("12345678")

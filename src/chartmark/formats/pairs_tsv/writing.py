@@ -24,9 +24,7 @@ from chartmark.formats.names import printable
 from chartmark.formats.pairs_tsv.marking import mark
 from chartmark.formats.pairs_tsv.rows import HEADER, NEGATIVE, NO_RELATION
 from chartmark.formats.plain import create
-from chartmark.runtime.temporary import (
-    nameless_file,
-)
+from chartmark.runtime.temporary import nameless_file
 from chartmark.text import (
     Corpus,
     PairClasses,

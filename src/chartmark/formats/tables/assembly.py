@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 
 from chartmark.core import LossReport
 from chartmark.formats.base import Export
@@ -71,10 +72,13 @@ def _notes(pieces: Iterable[Piece], layout: Layout, kept: Spill) -> Iterator[Not
         yield note
 
 
-def file_names(kind: str) -> list[str]:
-    """Those of the tables in one format. Nobody else is likely to use the last."""
-    names = sorted(_TABLES, key=lambda name: name == "patient_concepts")
-    return [_WORKBOOK] if kind == "xlsx" else [f"{name}.{kind}" for name in names]
+def table_files(folder: Path, kind: str) -> list[Path]:
+    """The files of the tables in one format, if the folder has such tables."""
+    if kind == "xlsx":
+        return [folder / _WORKBOOK]
+    # A file with a name such as notes.csv may be the user's own. This one is not.
+    written = (folder / f"patient_concepts.{kind}").exists()
+    return [folder / f"{name}.{kind}" for name in _TABLES] if written else []
 
 
 def _open(layout: Layout, export: Export, stack: ExitStack) -> Writers:

@@ -9,9 +9,7 @@ from pathlib import Path
 from chartmark.core import ChartmarkError
 from chartmark.formats.tables.layout import Survey
 from chartmark.formats.tables.pieces import Piece, unpack
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 _IN_MEMORY = 20_000
 # The indexes exist from the start, since a later sort would spill to the system's temp folder.

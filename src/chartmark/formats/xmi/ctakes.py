@@ -3,16 +3,15 @@
 from typing import TYPE_CHECKING, Final
 
 from chartmark.core import FALSE, TRUE, Document
-from chartmark.formats import json_fields as fields
 from chartmark.formats.draft import Draft, as_predicted
 from chartmark.formats.offsets import Offsets
 from chartmark.formats.safe_xml import line_of
 from chartmark.formats.source import SourceFile
+from chartmark.formats.xmi.elements import XMI_ID, span_of
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-XMI_ID: Final = "{http://www.omg.org/XMI}id"
 _TYPES: Final = "{http:///org/apache/ctakes/typesystem/type/"
 _MENTIONS: Final = f"{_TYPES}textsem.ecore}}"
 
@@ -46,9 +45,7 @@ def _followed(element: "Element", feature: str, index: _Index) -> list["Element"
 
 def _add_mention(mention: "Element", offsets: Offsets, index: _Index, draft: Draft) -> None:
     line, id_ = line_of(mention), mention.get(XMI_ID, "")
-    edges = {key: mention.get(key, "0") for key in ("begin", "end")}
-    span = offsets.span(fields.whole(edges, "begin"), fields.whole(edges, "end"))
-    draft.entity(line, id_, mention.tag.removeprefix(_MENTIONS), [span], None)
+    draft.entity(line, id_, mention.tag.removeprefix(_MENTIONS), [span_of(mention, offsets)], None)
     for name, holds in _attributes(mention).items():
         draft.attribute(line, id_, name, TRUE if holds else FALSE)
     concepts = _followed(mention, "ontologyConceptArr", index)
@@ -72,11 +69,8 @@ def _add_relation(relation: "Element", index: _Index, draft: Draft) -> None:
 
 def read_ctakes(file: SourceFile, id_: str, root: "Element", sofa: "Element") -> Document:
     text, draft = sofa.get("sofaString", ""), Draft(file)
-    offsets, index = (
-        Offsets(text, "UTF-16 units"),
-        {e.get(XMI_ID): e for e in root.iterchildren("*")},
-    )
-    view = sofa.get(XMI_ID)
+    offsets, view = Offsets(text, "UTF-16 units"), sofa.get(XMI_ID)
+    index = {element.get(XMI_ID): element for element in root.iterchildren("*")}
     for element in index.values():
         clinical = element.tag.startswith(_MENTIONS) and element.tag.endswith("Mention")
         if clinical and element.get("sofa", view) == view:

@@ -9,19 +9,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
 from chartmark.core import Document
-from chartmark.formats import json_fields as fields
 from chartmark.formats.draft import Draft, as_predicted
 from chartmark.formats.marks import PREDICTED, with_marks
 from chartmark.formats.offsets import Offsets
 from chartmark.formats.safe_xml import line_of, parse
 from chartmark.formats.source import SourceFile
-from chartmark.formats.xmi.ctakes import XMI_ID, is_ctakes, read_ctakes
+from chartmark.formats.xmi.ctakes import is_ctakes, read_ctakes
+from chartmark.formats.xmi.elements import XMI_ID, span_of
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 CONFIRMED: Final = "chartmark.Confirmed"
-"""Tells a note confirmed to hold nothing from one that nobody annotated."""
+"""Is in each confirmed note, and tells one that holds nothing from one that nobody annotated."""
 MARKED: Final = "chartmark.Marks"
 """Has a feature for each of `MARKS`."""
 
@@ -67,9 +67,8 @@ def _take_label(element: "Element", features: dict[str, str]) -> str:
 
 
 class _Reader:
-    def __init__(self, file: SourceFile, text: str, root: "Element", references: References):
-        ours = any(_type(element) in (CONFIRMED, MARKED) for element in root.iterchildren("*"))
-        self.draft, self._loss, self._references = Draft(file, ours=ours), file.loss, references
+    def __init__(self, draft: Draft, text: str, root: "Element", references: References):
+        self.draft, self._loss, self._references = draft, draft.file.loss, references
         self._offsets = Offsets(text, "UTF-16 units")
         slots = (e for e in root.iterchildren("*") if e.get("target") and e.get("begin") is None)
         self._slots = {slot.get(XMI_ID): slot for slot in slots}
@@ -83,8 +82,7 @@ class _Reader:
 
     def span(self, element: "Element") -> None:
         line, id_, features = line_of(element), element.get(XMI_ID, ""), _features(element)
-        edges = {key: element.get(key, "0") for key in ("begin", "end")}
-        span = self._offsets.span(fields.whole(edges, "begin"), fields.whole(edges, "end"))
+        span = span_of(element, self._offsets)
         if span[0] == span[1]:
             self._loss.add(f"annotation of no length in the layer {_layer(element)!r} ignored")
             return
@@ -115,18 +113,16 @@ class _Reader:
 
 def read_layers(file: SourceFile, id_: str, references: References, finished: bool) -> Document:
     """The note. With no entities it is unannotated, unless it is known to be `finished`."""
-    root, signed_off = parse(file), finished
+    root = parse(file)
     sofas = sorted(root.iterchildren(_SOFA), key=lambda s: s.get("sofaID") != "_InitialView")
     if not sofas:
         raise file.error(None, "This is not UIMA XMI: it has no <cas:Sofa> with the text")
     if is_ctakes(root):
         return read_ctakes(file, id_, root, sofas[0])
-    text, found, marked = sofas[0].get("sofaString", ""), [], dict[str, str]()
-    for element in root.iterchildren("*"):
-        finished = finished or _type(element) == CONFIRMED
-        if _type(element) == MARKED:
-            marked = _features(element)
-    if signed_off:
+    text, found = sofas[0].get("sofaString", ""), []
+    ours = {kind: e for e in root.iterchildren("*") if (kind := _type(e)) in (CONFIRMED, MARKED)}
+    marked = _features(ours[MARKED]) if MARKED in ours else {}
+    if finished:
         marked.pop(PREDICTED, None)
     for element in root.iterchildren("*"):
         if element.get("end") is None or _layer(element) == "DocumentAnnotation":
@@ -139,10 +135,11 @@ def read_layers(file: SourceFile, id_: str, references: References, finished: bo
             file.loss.add(f"annotation in the layer {_layer(element)!r} ignored")
     made = [element for element in found if element.get(_PREDICTED) != "true"]
     file.loss.add("prediction skipped", len(found) - len(made) if made else 0)
-    reader = _Reader(file, text, root, references)
+    reader = _Reader(Draft(file, ours=bool(ours)), text, root, references)
     for element in made or found:
         (reader.span if element.get("Governor") is None else reader.relation)(element)
     document = with_marks(reader.document(id_, text), marked)
     if found and not made:
         return as_predicted(document, "inception", file)
-    return document if finished or document.entities else replace(document, reviewed=())
+    confirmed = finished or CONFIRMED in ours or document.entities
+    return document if confirmed else replace(document, reviewed=())

@@ -11,9 +11,7 @@ from chartmark.core import ChartmarkError
 from chartmark.models import Pipeline, load_pipeline, save_pipeline
 from chartmark.models.recipe import option_kinds
 from chartmark.neural.options import TrainingOptions
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 
 MAX_MODEL_BYTES = 900_000_000
 

@@ -21,9 +21,7 @@ from chartmark.project.workbench.opening import open_task
 from chartmark.project.workbench.sheets import Edit, Link, Mark, Sheet, entities_by_id, link
 from chartmark.project.workbench.suggestions import open_pairs
 from chartmark.project.workbench.training_process import TrainingProcess
-from chartmark.runtime.temporary import (
-    sweep,
-)
+from chartmark.runtime.temporary import sweep
 from chartmark.store import Store, history, notes, settings, tasks
 from chartmark.store.notes import Note
 from chartmark.store.tasks import Queue, StoredTask

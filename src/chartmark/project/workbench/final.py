@@ -15,10 +15,7 @@ from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.recipes import Recipe, settings_for
 from chartmark.project.workbench.runs import Runner, Standing
 from chartmark.project.workbench.sheets import Message
-from chartmark.runtime.temporary import (
-    private_folder,
-    sweep,
-)
+from chartmark.runtime.temporary import private_folder, sweep
 from chartmark.store import Connection, Store, final_models, history, notes, settings, terms
 from chartmark.store.settings import Settings
 

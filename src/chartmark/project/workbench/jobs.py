@@ -13,10 +13,7 @@ from chartmark.project.concept_lists import read_concepts
 from chartmark.project.sampling import sample
 from chartmark.project.workbench.children import Child, Reporter, Tell, spare_cores
 from chartmark.project.workbench.runs import Runner, Standing
-from chartmark.runtime.temporary import (
-    private_folder,
-    sweep,
-)
+from chartmark.runtime.temporary import private_folder, sweep
 from chartmark.store import Store
 
 

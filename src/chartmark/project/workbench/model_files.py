@@ -17,9 +17,7 @@ from chartmark.project.workbench.current_model import (
 )
 from chartmark.project.workbench.knowledge import TermCache
 from chartmark.project.workbench.trainer import Trainer
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 from chartmark.store import Connection, Store, final_models, history, settings
 
 

@@ -15,10 +15,7 @@ from chartmark.project.workbench.current_model import basis
 from chartmark.project.workbench.model_files import write_current
 from chartmark.project.workbench.page_messages import loss_on_page
 from chartmark.project.workbench.runs import Runner, Standing
-from chartmark.runtime.temporary import (
-    private_folder,
-    sweep,
-)
+from chartmark.runtime.temporary import private_folder, sweep
 from chartmark.store import Connection, Store, history, tallies
 
 ROWS, ARCHIVE, _CONCEPTS = "rows.parquet", "tables.zip", "concepts.csv"

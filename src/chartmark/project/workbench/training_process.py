@@ -8,9 +8,7 @@ import time
 from pathlib import Path
 
 from chartmark.project.workbench.children import Child, Tell
-from chartmark.runtime.temporary import (
-    sweep,
-)
+from chartmark.runtime.temporary import sweep
 
 _POLL_SECONDS = 0.1
 _YIELD_SECONDS = 0.2

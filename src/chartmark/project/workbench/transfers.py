@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import IO, Final
 
 from chartmark.core import ChartmarkError
-from chartmark.runtime.temporary import (
-    private_folder,
-)
+from chartmark.runtime.temporary import private_folder
 from chartmark.store.notes import NotFoundError
 
 MAX_UPLOAD_BYTES: Final = 20 * 10**9

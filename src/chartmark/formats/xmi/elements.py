@@ -1,0 +1,17 @@
+"""What every annotation in an XMI file has, whichever tool wrote it."""
+
+from typing import TYPE_CHECKING, Final
+
+from chartmark.core import Span
+from chartmark.formats import json_fields as fields
+from chartmark.formats.offsets import Offsets
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
+
+XMI_ID: Final = "{http://www.omg.org/XMI}id"
+
+
+def span_of(element: "Element", offsets: Offsets) -> Span:
+    edges = {key: element.get(key, "0") for key in ("begin", "end")}
+    return offsets.span(fields.whole(edges, "begin"), fields.whole(edges, "end"))
