@@ -12,8 +12,8 @@ import numpy as np
 import chartmark
 from benchmarks.corpora import CT_EBM
 from chartmark import Document, Entity, Experiment, infer_schema
-from chartmark.active.simulation import Simulation
 from chartmark.metrics import evaluate
+from chartmark.simulation.replay import Simulation
 from tests.serving import Server
 
 HEADER = ("Words read", "Measure", "Workbench", "Reference", "Ratio")

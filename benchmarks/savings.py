@@ -5,9 +5,9 @@ from itertools import islice
 
 from benchmarks.corpora import CT_EBM, DDI, ITALIAN, NCBI
 from chartmark import Experiment, infer_schema
-from chartmark.active.simulation import Simulation
-from chartmark.active.steps import Step
-from chartmark.active.summary import summarise
+from chartmark.simulation.replay import Simulation
+from chartmark.simulation.steps import Step
+from chartmark.simulation.summary import summarise
 
 HEADER = ("Corpus", "Task", "Counted in", "Full-data F1", "Random", "`auto`", "Ratio")
 SEEDS = 3

@@ -7,7 +7,7 @@ from statistics import mean
 from benchmarks.corpora import DDI, timed
 from benchmarks.peers import Forest, LinearSvm
 from chartmark import Experiment, infer_schema
-from chartmark.active.simulation import Simulation
+from chartmark.simulation.replay import Simulation
 
 HEADER = ("System", "What is timed", "Mean, s", "Against `fast`")
 

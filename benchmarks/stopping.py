@@ -6,7 +6,7 @@ from statistics import fmean
 
 from benchmarks.corpora import CT_EBM, DDI, ITALIAN, NCBI
 from chartmark import Experiment, infer_schema
-from chartmark.active.simulation import Simulation
+from chartmark.simulation.replay import Simulation
 
 HEADER = ("Corpus", "Task", "Full-data F1", "F1 at the stop", "Points short", "Words read")
 SEEDS = 3

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from benchmarks.corpora import CT_EBM, DDI, ITALIAN, NCBI, Dataset, words
 from chartmark import STRATEGIES, Document, Experiment, infer_schema
-from chartmark.active.areas import areas
-from chartmark.active.simulation import Simulation
-from chartmark.active.steps import Step, by_run
+from chartmark.simulation.replay import Simulation
+from chartmark.simulation.steps import Step, by_run
+from chartmark.simulation.summary import areas
 
 HEADER = ("Corpus", "Task", *(f"`{name}`" for name in STRATEGIES))
 

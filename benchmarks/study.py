@@ -8,7 +8,7 @@ from statistics import fmean
 import chartmark
 from benchmarks.corpora import DDI, path
 from benchmarks.ours import MINI
-from chartmark.active.summary import summarise
+from chartmark.simulation.summary import summarise
 
 HEADER = (
     *("Model", "Strategy", "Labelled", "Micro F1", "Macro", "Detection"),

@@ -7,9 +7,9 @@ from benchmarks.corpora import DDI, NCBI, Dataset
 from benchmarks.ours import MINI, linker, tagger
 from benchmarks.strategies import held_out
 from chartmark import Document, Experiment, infer_schema
-from chartmark.active.oracle import Oracle
-from chartmark.active.simulation import Simulation
 from chartmark.metrics import evaluate
+from chartmark.simulation.oracle import Oracle
+from chartmark.simulation.replay import Simulation
 
 HEADER = ("Corpus", "Task", "Words read", "Random", "`auto`")
 

@@ -1,9 +1,13 @@
 import os
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from chartmark.workbench.workbench import Workbench
+from tests.project.projects import make
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,3 +36,12 @@ def tiny(tmp_path_factory):
         return {"encoder": folder(family), **quick, **changes}
 
     return options
+
+
+@pytest.fixture
+def open_bench(tmp_path):
+    """Makes a project of these notes, and opens it without background training."""
+    with ExitStack() as stack:
+        yield lambda *notes, **options: stack.enter_context(
+            Workbench(make(tmp_path, *notes, **options), "ann")
+        )

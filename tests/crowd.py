@@ -83,7 +83,7 @@ class Crowd:
                 if not task or task.state not in FINISHED or task.author != name:
                     lost += 1
                     continue
-                note = notes.load(db, task.question.note).confirmed
+                note = notes.load(db, task.question.note).without_drafts
                 note = items.unpack(note, task.version) if task.double else note
                 lost += ((span,), self.label) not in {entity.key for entity in note.entities}
                 doubled += (events[number], timed[number]) != (1, 1)

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
+from chartmark.clinical.cues import read_cues
 from chartmark.core import ChartmarkError, Relation
 from chartmark.core.schema_file import load_schema
 from chartmark.distant import read_terms
+from chartmark.distant.concepts import read_concepts
 from chartmark.embeddings.foreign import read_foreign
 from chartmark.formats import FORMATS, ReadOptions, read, read_annotation_conf, write
-from chartmark.models.attributes.cues import read_cues
-from chartmark.project.concept_lists import read_concepts
-from chartmark.project.study_file import read_study
+from chartmark.simulation.study_file import read_study
 from tests.formats.samples import DOSE, DRUG, NOTE
 
 ODD = [

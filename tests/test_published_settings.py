@@ -11,11 +11,11 @@ from sklearn.ensemble import RandomForestClassifier
 import chartmark
 from chartmark.embeddings import word2vec
 from chartmark.models.entities.bilstm_crf.reader import WordReader
-from chartmark.models.relations.bilstm import BilstmRelations
-from chartmark.models.relations.forest import ForestRelations
+from chartmark.models.relations.bilstm.model import BilstmRelations
+from chartmark.models.relations.forest.model import ForestRelations
 from chartmark.models.relations.losses import class_weights
 from chartmark.neural.encoder import Encoder
-from chartmark.neural.loop import Lesson, Plan, Trainer
+from chartmark.neural.loop import Lesson, Plan, TrainingLoop
 from chartmark.neural.options import EncoderOptions, TrainingOptions
 from tests.models.notes import fitted, notes
 from tests.models.relations.toy import CLASSES, toy
@@ -32,8 +32,8 @@ def source(tmp_path):
 @pytest.fixture
 def trainers(monkeypatch):
     """Each one that is fitted from now on."""
-    fit, found = Trainer.fit, []
-    monkeypatch.setattr(Trainer, "fit", lambda t, *a, **k: found.append(t) or fit(t, *a, **k))
+    fit, found = TrainingLoop.fit, []
+    monkeypatch.setattr(TrainingLoop, "fit", lambda t, *a, **k: found.append(t) or fit(t, *a, **k))
     return found
 
 
@@ -67,7 +67,7 @@ def test_a_balanced_loss_gives_each_class_the_same_total():
 def test_sgd_follows_the_gradient_and_weight_decay_shrinks_an_idle_weight():
     def moved(slope, **options):
         options = TrainingOptions(**QUICK | {"epochs": 4, "rate": 0.1} | options)
-        made = Trainer(lambda: torch.nn.Linear(1, 1, bias=False), options, 0)
+        made = TrainingLoop(lambda: torch.nn.Linear(1, 1, bias=False), options, 0)
         before = made.network.weight.item()
         lesson = Lesson(np.ones(1, np.int64), lambda _: slope * made.network.weight.sum(), 1)
         made.fit(lambda _: lesson, Plan(0.1, epochs=4, steps=0, most_epochs=4), None)

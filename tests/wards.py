@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from fastapi.testclient import TestClient
 
 from chartmark import formats
+from chartmark.api.import_notes import import_notes
+from chartmark.api.init import init
 from chartmark.core import Document, Entity, Relation, Review
-from chartmark.project.importing import import_notes
-from chartmark.project.lifecycle import init
-from chartmark.project.workbench.bench import Workbench
 from chartmark.server.app import create_app
+from chartmark.workbench.workbench import Workbench
 
 DRUGS = ["aspirin", "warfarin", "heparin", "insulin", "digoxin", "codeine"]
 ENTITIES = {"Amount": 2, "Dose": 4, "Drug": 6}

@@ -3,8 +3,8 @@ import pytest
 
 from chartmark import STRATEGIES, Learner, Pipeline, Recipe
 from chartmark.active.committee import Committee
-from chartmark.active.oracle import Oracle
 from chartmark.models import ENTITY_MODELS, RELATION_MODELS
+from chartmark.simulation.oracle import Oracle
 from chartmark.strategies.bald import information
 from chartmark.text import Corpus, candidates
 from tests.models.notes import SCHEMA, fitted, note, notes

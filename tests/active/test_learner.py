@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from chartmark.active.learner import Learner
-from chartmark.active.oracle import Oracle
 from chartmark.core import Document, InvalidValueError, Review, UsageError
 from chartmark.models import Pipeline, Recipe
+from chartmark.simulation.oracle import Oracle
 from chartmark.strategies import STRATEGIES
 from tests.models.notes import DRUGS, SCHEMA, found, note, notes, renamed
 

@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 from chartmark.active.checkpoints import Checkpoint, Trail
-from chartmark.active.experiment import Experiment
-from chartmark.active.report import write_report
-from chartmark.active.simulation import Simulation
 from chartmark.active.stopping import outlook
 from chartmark.core import Review
+from chartmark.simulation.experiment import Experiment
+from chartmark.simulation.replay import Simulation
+from chartmark.simulation.report import write_report
 from tests.models.notes import SCHEMA, note, notes
 
 KEYS = ("entities:", "entities:Drug")

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from chartmark.project.lifecycle import init
+from chartmark.api.init import init
 from tests.project.projects import add
 from tests.wards import annotated_notes, ward
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from chartmark.project.lifecycle import init
+from chartmark.api.init import init
 from tests.wards import ENTITIES, ward
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 from playwright.sync_api import expect
 
-from chartmark.project.lifecycle import init
+from chartmark.api.init import init
 from chartmark.project.sources import read
 
 EXPORT = """Ward 4 export

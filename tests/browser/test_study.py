@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import chartmark
 from chartmark import Document
-from chartmark.project.users import local_user
+from chartmark.runtime.process import local_user
 from tests.browser.annotating import Screen
 from tests.models.notes import note, notes, renamed
 from tests.project.projects import add, answer, bare, make, stored

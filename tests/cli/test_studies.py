@@ -9,7 +9,7 @@ from lxml import html
 
 import chartmark
 from chartmark.active.learner import Learner
-from chartmark.core import plugins
+from chartmark.runtime import plugins
 from tests.models.notes import note, notes, renamed
 
 LINE = "simulate train.jsonl --test test.jsonl --task relations --seeds 2 --step 0.1 --until 0.3"

@@ -3,9 +3,9 @@ import typer
 from typer.testing import CliRunner
 
 import chartmark
-from chartmark.cli import learning, terms
+from chartmark.api.init import init
+from chartmark.cli import terms, train
 from chartmark.core import ChartmarkError
-from chartmark.project.lifecycle import init
 from chartmark.project.term_lists import stored
 from tests.models.notes import SCHEMA, notes
 
@@ -22,7 +22,7 @@ def run(tmp_path, monkeypatch):
     chartmark.write(notes(2), tmp_path / "gold.jsonl", "jsonl")
     init("p.db", schema=SCHEMA)
     app = typer.Typer()
-    for module in (learning, terms):
+    for module in (train, terms):
         app.add_typer(module.app)
 
     def call(line):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import chartmark
 from chartmark.cli import main
-from chartmark.project.workbench.sheets import Edit
+from chartmark.workbench.annotate.sheets import Edit
 from tests.docs.reference import commands
 from tests.serving import Server
 

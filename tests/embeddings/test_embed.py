@@ -12,9 +12,10 @@ import pytest
 import chartmark
 from chartmark import ChartmarkError, Document
 from chartmark.cli import main
-from chartmark.core import UsageError, extras
+from chartmark.core import UsageError
 from chartmark.embeddings import Vectors, load_embeddings, spool
 from chartmark.embeddings.methods import METHODS
+from chartmark.runtime import extras
 
 QUICK = {"width": 8, "epochs": 1, "min_count": 1}
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from chartmark import LossReport, ReadOptions
-from chartmark.project.pages import Texts
+from chartmark.project.unlabelled_text import Texts
 
 
 def pdf(*pages, trailer=""):

@@ -14,8 +14,8 @@ from bioc.brat import decoder as brat
 from label_studio_sdk.label_interface import LabelInterface
 
 from chartmark import Document, Entity, LossReport, Relation, WriteOptions, write
+from tests.analysis.notes import MEDICATION, drug_note
 from tests.formats.samples import counted
-from tests.formats.tables.notes import MEDICATION, drug_note
 
 TEXTS = ["Plan:\r\n", "Plan:  \nSee\r\nbelow. ", "\r\n\r\n", "Día 2 💊\t", ""]
 NOTE_NLP = """CREATE TABLE note_nlp (

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from chartmark.core import InputError, LossReport
-from chartmark.formats import FORMATS, ReadOptions, json_stream, write
-from chartmark.formats.reading import recognised_files
-from chartmark.formats.source import Source
+from chartmark.formats import FORMATS, ReadOptions, write
+from chartmark.formats.common import json_stream
+from chartmark.formats.common.reading import recognised_files
+from chartmark.formats.common.source import Source
 from tests.formats.samples import NOTE, put
 
 VALUES = [{"text": 'a "💊"\n' * 5, "n": [1.5e30, None, True]}, 12345678, {}, "x"]

@@ -60,7 +60,7 @@ def test_records_as_other_programs_write_them(tmp_path):
         ({"split": "holdout"}, "train, validation, test"),
         ({"entities": "warfarin"}, '"entities" must be a list'),
         ({"entities": [[0, 8, "Drug"]]}, "must be an object"),
-        ({"entities": [ENTITY | {"start": "0"}]}, '"start" must be a whole number'),
+        ({"entities": [ENTITY | {"start": "nil"}]}, '"start" must be a whole number'),
         ({"entities": [ENTITY | {"end": 99}]}, "ends at 99"),
         ({"entities": [ENTITY | {"end": 0}]}, "end after it starts"),
         ({"entities": [ENTITY | {"text": "arfarin"}]}, "not what the note has"),

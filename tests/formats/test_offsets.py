@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chartmark.core import InvalidValueError
-from chartmark.formats.offsets import Offsets
+from chartmark.formats.common.offsets import Offsets
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pytest
 from scipy.optimize import brentq
 from scipy.stats import binom
 
+from chartmark.analysis.verdicts import verdicts
 from chartmark.core import AttributeType, ChartmarkError, EntityType, Schema
+from chartmark.distant.concepts import Concept
 from chartmark.formats import WriteOptions
-from chartmark.formats.tables.verdicts import verdicts
-from chartmark.formats.write_options import Concept
 from chartmark.metrics import Counts, evaluate
 from chartmark.metrics.bootstrap import Bootstrap
 from chartmark.metrics.design import Unit

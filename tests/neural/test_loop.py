@@ -10,7 +10,7 @@ from chartmark.neural.batches import fitting, shuffled_batches
 from chartmark.neural.device import choose_device
 from chartmark.neural.dropout import cheapen_dropout
 from chartmark.neural.holdout import hold_out
-from chartmark.neural.loop import Lesson, Plan, Trainer
+from chartmark.neural.loop import Lesson, Plan, TrainingLoop
 from chartmark.neural.options import TrainingOptions
 
 INPUTS = torch.linspace(-1, 1, 64)[:, None]
@@ -23,7 +23,7 @@ def trainer(seed=0, **options):
         layers = torch.nn.Linear(1, 16), torch.nn.Dropout(0.1), torch.nn.Linear(16, 1)
         return torch.nn.Sequential(*layers)
 
-    return Trainer(build, TrainingOptions(precision="full", device="cpu", **options), seed)
+    return TrainingLoop(build, TrainingOptions(precision="full", device="cpu", **options), seed)
 
 
 def fit(made, score=None, lengths=ONES, plan=PLAN):

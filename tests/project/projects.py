@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import chartmark
 from chartmark.core.renaming import Renames
-from chartmark.project.schema_changes import change_schema
-from chartmark.project.workbench.current_model import current_model, load_quick
-from chartmark.project.workbench.knowledge import TermCache
-from chartmark.project.workbench.sheets import Edit, Link, Mark
+from chartmark.project.current_model import current_model, load_quick
+from chartmark.project.label_changes import change_schema
+from chartmark.project.term_lists import TermCache
 from chartmark.store import settings
+from chartmark.workbench.annotate.sheets import Edit, Link, Mark
 from tests.models.notes import SCHEMA
 
 

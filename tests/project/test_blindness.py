@@ -8,13 +8,14 @@ import pytest
 
 import chartmark
 from chartmark import ChartmarkError, Document
-from chartmark.core.reserved import kin
+from chartmark.core.held_out import patient_key
 from chartmark.embeddings import load_embeddings
 from chartmark.formats import FORMATS
-from chartmark.project.configuring import Choices, change_choices
-from chartmark.project.workbench.final import train_final
-from chartmark.project.workbench.trainer import Trainer
+from chartmark.project.configuration import SettingsChange, change_settings
+from chartmark.project.live_model import LiveModel
 from chartmark.store import Store, database
+from chartmark.workbench.learn.final_model import FinalRecipe, train_final_model
+from chartmark.workbench.learn.trainer import Trainer
 from tests.models.notes import SCHEMA, fitted, note, notes, renamed, scored
 from tests.project.projects import add, answer, bare, edit, make, rows, stored, suggested
 from tests.runtime.killed import WORD, holders
@@ -64,7 +65,7 @@ def test_a_second_import_leaks_nothing(open_bench, tmp_path, route, first):
         add(project, [document])
     assert chartmark.train(project, tmp_path / "model").pipeline.version == clean
     assert not chartmark.train(project, entities="dictionary").pipeline(f"And {WORD}.").entities
-    pipeline, lessons, _ = Trainer(bench.store).learn()
+    pipeline, lessons, _ = LiveModel(bench.store).learn()
     assert {lesson.id for lesson in lessons} == {document.id for document in TRAIN}
     assert scored([pipeline(TEST.text)]) == scored([chartmark.load(tmp_path / "clean")(TEST.text)])
     assert not any(mark.suggested for mark in bench.open_note("later").entities)
@@ -116,11 +117,11 @@ def test_an_export_keeps_the_split_and_training_honours_it(tmp_path, to):
 
 def test_a_final_model_that_learned_from_a_copy_is_not_scored(tmp_path):
     project = make(tmp_path, [*TRAIN, secret("early")])
-    train_final(lambda _: None, str(project), "{}", "ann")
+    train_final_model(project, FinalRecipe(), "ann")
     add(project, [TEST])
     with pytest.raises(ChartmarkError, match="would not be blind"):
         chartmark.evaluate(project)
-    train_final(lambda _: None, str(project), "{}", "ann")
+    train_final_model(project, FinalRecipe(), "ann")
     assert chartmark.evaluate(project).entities.micro.support == 8
 
 
@@ -182,9 +183,9 @@ def test_copies_without_patients_share_a_split(tmp_path):
 
 
 def test_patient_ids_are_alike_only_in_case_spacing_and_zeros():
-    assert len({kin(id) for id in ("00123", "123", " 123 ", "123.0")}) == 1
-    assert kin("MRN-007") == kin("mrn-7")
-    assert len({kin(id) for id in ("100", "10", "1", "101", "11", "0", None)}) == 7
+    assert len({patient_key(id) for id in ("00123", "123", " 123 ", "123.0")}) == 1
+    assert patient_key("MRN-007") == patient_key("mrn-7")
+    assert len({patient_key(id) for id in ("100", "10", "1", "101", "11", "0", None)}) == 7
 
 
 def test_the_migration_withholds_what_an_import_would(tmp_path):
@@ -223,7 +224,7 @@ def test_held_out_notes_come_whole_at_a_steady_share(open_bench):
         bench.save(sheet.task, answer(sheet, gold[sheet.note]))
     assert np.abs(np.array(shares[40:]) - 0.15).max() < 0.04
     assert words["validation"] == pytest.approx(words["test"] / 2, abs=30)
-    change_choices(bench.store, Choices(blind_share=0), "ann")
+    change_settings(bench.store, SettingsChange(blind_share=0), "ann")
     for _ in range(12):
         bench.save((sheet := bench.next_task()).task, edit(sheet, "skip"))
         assert sheet.split == "train"

@@ -10,10 +10,10 @@ from chartmark.core import AttributeType, Document, EntityType, RelationType, Sc
 from chartmark.core.coverage import Coverage
 from chartmark.core.renaming import Renames
 from chartmark.distant import Term
-from chartmark.project.workbench.final import train_final
-from chartmark.project.workbench.knowledge import give_model, set_terms
-from chartmark.project.workbench.model_files import write_current
-from chartmark.project.workbench.trainer import Trainer
+from chartmark.project.current_model import give_model, write_current
+from chartmark.project.live_model import LiveModel
+from chartmark.project.term_lists import set_terms
+from chartmark.workbench.learn.final_model import FinalRecipe, train_final_model
 from tests.models.notes import SCHEMA, fitted, found, note, notes
 from tests.project.projects import (
     add,
@@ -64,7 +64,7 @@ def test_a_merge_with_marks_keeps_the_work_unless_told_to_recheck(open_bench, re
     add(bench.store.path, [note("An [itch|Finding].", id="other").confirmed()])
     relabel(bench.store, SCHEMA, recheck, entities=MERGE)
     assert SCHEMA.fully_reviewed(stored(bench.store.path)["0-0"]) != recheck
-    Trainer(bench.store).learn()
+    LiveModel(bench.store).learn()
     assert found(live_model(bench.store)(FRESH.text)) == found(FRESH)
 
 
@@ -132,8 +132,8 @@ def modelled(request, open_bench):
     if request.param == "given":
         give_model(bench.store, fitted(list(notes(12))), "ann")
     elif request.param == "final":
-        train_final(lambda message: None, str(bench.store.path), "{}", "ann")
-    Trainer(bench.store).learn()
+        train_final_model(bench.store.path, FinalRecipe(), "ann")
+    LiveModel(bench.store).learn()
     return bench
 
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from chartmark.core import AttributeType, ChartmarkError, EntityType, Schema
 from chartmark.core.coverage import Coverage
 from chartmark.core.renaming import Renames
-from chartmark.project.schema_changes import StaleSchemaError, change_schema
-from chartmark.project.workbench.editing import StaleEditError
-from chartmark.project.workbench.trainer import Trainer
+from chartmark.project.label_changes import StaleSchemaError, change_schema
 from chartmark.store import Store
+from chartmark.workbench.annotate.edits import StaleEditError
+from chartmark.workbench.learn.trainer import Trainer
 from tests.models.notes import DRUGS, SCHEMA, notes
 from tests.project.projects import (
     add,

@@ -15,11 +15,11 @@ import chartmark
 from chartmark.core import AttributeType
 from chartmark.core.renaming import Renames
 from chartmark.distant import Term
-from chartmark.project.workbench.final import train_final
-from chartmark.project.workbench.knowledge import set_terms
-from chartmark.project.workbench.model_files import write_current
-from chartmark.project.workbench.trainer import Trainer
+from chartmark.project.current_model import write_current
+from chartmark.project.term_lists import set_terms
 from chartmark.store import Store
+from chartmark.workbench.learn.final_model import FinalRecipe, train_final_model
+from chartmark.workbench.learn.trainer import Trainer
 from tests.models.notes import SCHEMA, notes
 from tests.project.projects import add, answer, bare, edit, make, mark, relabel
 
@@ -38,7 +38,7 @@ def fill(folder):
             draft = edit(sheet, action, entities=[mark(sheet, "ward", "Sign")], relations=[])
             bench.save(sheet.task, done if action == "confirm" else draft)
         Trainer(bench.store).step()
-    train_final(lambda message: None, str(project), "{}", "ann")
+    train_final_model(project, FinalRecipe(), "ann")
     chartmark.train(project, folder / "model")
     chartmark.export(project, folder / "corpus.jsonl")
     chartmark.extract(folder / "model", folder / "corpus.jsonl", folder / "predicted.jsonl")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import chartmark
-from chartmark.project.workbench.model_files import write_current
-from chartmark.project.workbench.trainer import Trainer
+from chartmark.project.current_model import write_current
 from chartmark.store import database
+from chartmark.workbench.learn.trainer import Trainer
 from tests.models.notes import notes, scored
 from tests.project.projects import edit, live_model, rows
 
@@ -53,7 +53,7 @@ def test_the_model_and_the_jsonl_read_as_they_did(kept):
 
 def test_work_goes_on_where_it_was_left(kept):
     with chartmark.Workbench(kept / "study.chartmark", "ann") as bench:
-        finals = rows(bench.store, "SELECT * FROM final_models")
+        finals = rows(bench.store, "SELECT * FROM archives WHERE kind = 'final'")
         assert write_current(bench.store, kept / "now").kind == ("final" if finals else "live")
         for model in (chartmark.load(kept / "now"), live_model(bench.store)):
             assert model(next(notes(1)).text).entities

@@ -11,12 +11,12 @@ from fastapi.testclient import TestClient
 
 import chartmark
 from chartmark.core import ChartmarkError, UsageError
-from chartmark.project import sessions
-from chartmark.project.workbench.bench import Workbench
+from chartmark.project import accounts
 from chartmark.server.app import create_app
 from chartmark.server.exposure import Exposure
 from chartmark.server.permissions import NEEDS, PAGES
 from chartmark.server.throttle import Throttle
+from chartmark.workbench.workbench import Workbench
 from tests.models.notes import notes
 from tests.project.projects import bare, make, rows
 from tests.project.teams import PASSWORD, enrol
@@ -164,9 +164,9 @@ def test_a_session_ends_when_idle_however_a_page_polls_and_in_any_case(client, m
         ).status_code
 
     sign_in(client, "admin")
-    assert [after(0.6 * sessions.IDLE_SECONDS) for _ in range(2)] == [200, 401]
+    assert [after(0.6 * accounts.IDLE_SECONDS) for _ in range(2)] == [200, 401]
     sign_in(client, "admin")
-    assert [after(0.9 * sessions.IDLE_SECONDS, "POST") for _ in range(14)] == [200] * 13 + [401]
+    assert [after(0.9 * accounts.IDLE_SECONDS, "POST") for _ in range(14)] == [200] * 13 + [401]
 
 
 def test_a_change_of_account_applies_to_its_sessions_at_once(client, bench):
@@ -183,7 +183,7 @@ def test_a_change_of_account_applies_to_its_sessions_at_once(client, bench):
     assert client.get("/api/status").is_success
     chartmark.remove_user(project, "ADMIN")
     assert client.get("/api/status").status_code == 401
-    assert sessions.identify(bench.store, old["chartmark-1"], active=False) is None
+    assert accounts.identify(bench.store, old["chartmark-1"], active=False) is None
 
 
 def test_guessing_is_slowed_down_and_tells_no_name_from_another(client):

@@ -11,8 +11,8 @@ import chartmark
 from chartmark.core.schema_file import schema_to_record
 from chartmark.distant import Term
 from chartmark.models import ENTITY_MODELS, RELATION_MODELS
-from chartmark.project.workbench.knowledge import set_terms
-from chartmark.project.workbench.trainer import Trainer
+from chartmark.project.term_lists import set_terms
+from chartmark.workbench.learn.trainer import Trainer
 from tests.project.projects import add, config, relabel
 from tests.serving import Server
 from tests.wards import annotated_notes, client_for, scratch_folders, upload, ward

@@ -6,11 +6,11 @@ import pytest
 from fastapi.testclient import TestClient
 from pydantic import ValidationError
 
-from chartmark.project.workbench.bench import Workbench
-from chartmark.project.workbench.sheets import Edit
 from chartmark.server.app import create_app
-from chartmark.server.routes import annotating, overview, setup
+from chartmark.server.routes import annotate, dashboard, setup
 from chartmark.store import database
+from chartmark.workbench.annotate.sheets import Edit
+from chartmark.workbench.workbench import Workbench
 from tests.models.notes import notes
 from tests.project.projects import bare, make
 
@@ -180,7 +180,7 @@ def test_a_locked_file_or_a_full_disk_gets_503_and_a_retry_works(client, bench):
 
 
 def test_a_crash_shows_and_logs_no_note_text(client, bench, caplog):
-    bench.adviser.offer = lambda note, *_: int(note.text)
+    bench.suggester.offer = lambda note, *_: int(note.text)
     reply = client.post("/api/tasks/next", json={})
     assert reply.status_code == 500
     for output in (reply.text, caplog.text):
@@ -191,7 +191,7 @@ def test_a_crash_shows_and_logs_no_note_text(client, bench, caplog):
 def test_openapi_describes_every_route(client):
     paths = client.get("/api/openapi.json").json()["paths"]
     for route in (
-        route for module in (annotating, overview, setup) for route in module.router.routes
+        route for module in (annotate, dashboard, setup) for route in module.router.routes
     ):
         for method in route.methods:
             assert method.lower() in paths[f"/api{route.path_format}"]

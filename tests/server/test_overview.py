@@ -6,9 +6,9 @@ import pytest
 
 import chartmark
 from chartmark import formats
-from chartmark.project.extracting import extract
-from chartmark.project.lifecycle import init
-from chartmark.project.workbench.trainer import Trainer
+from chartmark.api.extract import extract
+from chartmark.api.init import init
+from chartmark.workbench.learn.trainer import Trainer
 from tests.wards import annotated_notes, client_for, scratch_folders, upload, ward
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import chartmark
 from chartmark.core import ChartmarkError, UsageError
-from chartmark.project.workbench.sheets import Sheet
+from chartmark.workbench.annotate.sheets import Sheet
 from tests.models.notes import notes
 from tests.project.projects import add, answer, bare, make, stored, suggested
 from tests.serving import Server

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chartmark.project.lifecycle import init
-from chartmark.project.workbench import transfers
+from chartmark.api.init import init
 from tests.wards import ENTITIES, client_for, scratch_folders, upload, ward
 
 
@@ -85,7 +84,7 @@ def test_unsafe_and_repeated_names_are_refused(client, tmp_path, name):
 
 @pytest.mark.parametrize("body", [b"123456", iter([b"123", b"456"])], ids=["sized", "streamed"])
 def test_an_upload_has_a_limit(client, monkeypatch, body):
-    monkeypatch.setattr(transfers, "MAX_UPLOAD_BYTES", 10)
+    monkeypatch.setattr("chartmark.workbench.transfer.files.MAX_UPLOAD_BYTES", 10)
     id = upload(client, {"a.txt": b"12345"})
 
     refusal = client.put(f"/uploads/{id}", params={"name": "b.txt"}, content=body)

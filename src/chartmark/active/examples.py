@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chartmark.active.steps import Unit
+from chartmark.active import Unit
 from chartmark.core import Entity, EntityKey, UsageError, includes
 from chartmark.models import Pipeline
 from chartmark.text import Corpus, Pairs, candidates, possible_classes

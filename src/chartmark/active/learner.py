@@ -5,10 +5,10 @@ from typing import get_args
 
 import numpy as np
 
+from chartmark.active import Unit
 from chartmark.active.committee import Committee
 from chartmark.active.decisions import decide
 from chartmark.active.examples import Task, all_examples, unanswered
-from chartmark.active.steps import Unit
 from chartmark.active.vectors import vectors
 from chartmark.core import Document, InvalidValueError, LossReport, UsageError, unknown_name
 from chartmark.models import Pipeline

@@ -36,7 +36,7 @@ class Signal:
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class Signals:
     words: int
     signals: list[Signal]
 
@@ -66,7 +66,7 @@ def outlook(
     examples: Mapping[str, Mapping[str, int]],
     pool_words: int,
     min_gain: float = 0.01,
-) -> Outlook:
+) -> Signals:
     """As of the last checkpoint. `examples` counts the confirmed ones of each layer and label."""
     last, spaced = points[-1], _spaced(points)
     windows = [
@@ -94,7 +94,7 @@ def outlook(
             state = "learned"
         return Signal(layer, label, state, count, change, rate, peak, level)
 
-    return Outlook(
+    return Signals(
         last.words,
         [
             signal(layer, label, count)

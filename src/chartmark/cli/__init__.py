@@ -7,21 +7,21 @@ from typing import Annotated
 import typer
 
 from chartmark.cli import (
-    augmenting,
+    augment,
     corpus,
-    embedding,
-    extracting,
-    judging,
-    learning,
+    embed,
+    evaluate,
+    extract,
     projects,
     record,
-    simulating,
+    simulate,
     terms,
-    users,
+    train,
+    user,
 )
 from chartmark.core import ChartmarkError, UsageError
-from chartmark.core.collector import collect_rarely
-from chartmark.core.plugins import use_plugin
+from chartmark.runtime.plugins import use_plugin
+from chartmark.runtime.process import collect_rarely
 
 app = typer.Typer(
     help="Turn clinical notes into an annotated corpus, a trained extractor and tables, offline.",
@@ -48,15 +48,15 @@ def _before(
 for module in (
     projects,
     corpus,
-    learning,
-    judging,
-    augmenting,
-    embedding,
-    simulating,
-    extracting,
+    train,
+    evaluate,
+    augment,
+    embed,
+    simulate,
+    extract,
     terms,
     record,
-    users,
+    user,
 ):
     app.add_typer(module.app)
 

@@ -8,20 +8,13 @@ from typer import Argument, Option
 
 import chartmark
 from chartmark.cli import output
+from chartmark.cli.format_options import reading_options, writing_options
 from chartmark.cli.groups import with_options
-from chartmark.cli.parameters import (
-    AsJson,
-    Overwrite,
-    SchemaName,
-    Source,
-    SourceLanguage,
-)
-from chartmark.cli.reading import reading_options
-from chartmark.cli.writing import writing_options
+from chartmark.cli.parameters import AsJson, Overwrite, SchemaName, Source, SourceLanguage
 from chartmark.core import LossReport
 
 if TYPE_CHECKING:
-    from chartmark.project.statistics import Statistics
+    from chartmark.api.stats import Statistics
 
 app = typer.Typer()
 

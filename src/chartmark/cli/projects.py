@@ -9,18 +9,10 @@ from typer import Argument, Option
 
 import chartmark
 from chartmark.cli import output
+from chartmark.cli.format_options import reading_options, writing_options
 from chartmark.cli.groups import with_options
-from chartmark.cli.parameters import (
-    AsJson,
-    Language,
-    Overwrite,
-    Project,
-    Seed,
-    Source,
-)
-from chartmark.cli.reading import reading_options
+from chartmark.cli.parameters import AsJson, Language, Overwrite, Project, Seed, Source
 from chartmark.cli.results import show_import, show_status
-from chartmark.cli.writing import writing_options
 
 app = typer.Typer()
 
@@ -104,7 +96,7 @@ def import_notes(
     reading: "chartmark.ReadOptions",
 ) -> None:
     """Add notes and their annotations to a project."""
-    from chartmark.project.reimporting import OtherDetailsError
+    from chartmark.project.import_corrections import OtherDetailsError
 
     def run(*, correct: bool) -> None:
         with output.progress() as progress:

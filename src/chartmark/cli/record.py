@@ -13,7 +13,7 @@ from chartmark.cli import output
 from chartmark.cli.parameters import Overwrite, Project
 
 if TYPE_CHECKING:
-    from chartmark.project.erasing import Erased
+    from chartmark.api.erase import Erased
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def history(
     overwrite: Overwrite = False,
 ) -> None:
     """Show or export who did what."""
-    from chartmark.project.record import write_history
+    from chartmark.api.history import write_history
 
     found = chartmark.history(
         project, author=author, action=action, note=note, newest_first=not out

@@ -8,12 +8,12 @@ import typer
 from chartmark.cli.output import notes, show_loss, show_table
 
 if TYPE_CHECKING:
-    from chartmark.active.steps import Step
-    from chartmark.active.summary import Need
+    from chartmark.api.import_notes import Imported
+    from chartmark.api.status import Status
     from chartmark.models.search import Trial
-    from chartmark.project.importing import Imported
-    from chartmark.project.outlook import Outlook
-    from chartmark.project.status import Status
+    from chartmark.project.stopping import Outlook
+    from chartmark.simulation.steps import Step
+    from chartmark.simulation.summary import Need
 
 
 def show_trials(trials: Sequence["Trial"]) -> None:
@@ -27,9 +27,9 @@ def show_trials(trials: Sequence["Trial"]) -> None:
 
 
 def show_simulation(steps: Sequence["Step"], sources: Sequence[str]) -> None:
-    from chartmark.active.report.tables import source_scores
-    from chartmark.active.steps import PASSIVE
-    from chartmark.active.summary import summarise
+    from chartmark.simulation.report.tables import source_scores
+    from chartmark.simulation.steps import PASSIVE
+    from chartmark.simulation.summary import summarise
 
     needs = f"{steps[0].unit.capitalize()}s to 95%", "Words to 95%"
     show_table(

@@ -7,11 +7,11 @@ import typer
 from chartmark.cli.output import counted, notes, printable, show_table
 
 if TYPE_CHECKING:
-    from chartmark.metrics import Evaluation, Tally
+    from chartmark.api.sample import Sample
+    from chartmark.metrics import Evaluation, ScoresByLayer
     from chartmark.metrics.agreement import Agreement
     from chartmark.metrics.diagnostic import Share
     from chartmark.metrics.scores import Interval
-    from chartmark.project.sampling import Sample
 
 _FEW = "too few to tell"
 _MEASURES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
@@ -36,7 +36,7 @@ def show_evaluation(evaluation: "Evaluation", by: str | None) -> None:
                 _show_tally(f"{by} = {name!r}", group)
 
 
-def _show_tally(heading: str, tally: "Tally") -> None:
+def _show_tally(heading: str, tally: "ScoresByLayer") -> None:
     if heading:
         typer.echo(f"== {heading}: {notes(len(tally.notes))} ==\n")
     for title, scores in (

@@ -59,6 +59,7 @@ def terms(
     ] = "utf-8",
 ) -> None:
     """Give a project lists of known terms to suggest, or show those that it has."""
+    from chartmark.api.terms import keep_terms
     from chartmark.distant import TermOptions
     from chartmark.project import term_lists
 
@@ -67,7 +68,7 @@ def terms(
         raise UsageError(f"Either give {min(both)} a list or --remove it, not both.")
     files |= {label: [] for label in remove or ()}
     options = TermOptions(term_column, synonyms_column, code_column, encoding, synonym_separator)
-    counts = term_lists.keep(project, files, options, loss)
+    counts = keep_terms(project, files, options, loss)
     lines = [f"{label}: {output.counted(count, 'term')}" for label, count in counts.items()]
     typer.echo("\n".join(lines) or f"{project} has no term lists.")
     output.show_loss(loss)

@@ -1,4 +1,4 @@
-"""Frozen values that every other layer shares. Standard library only."""
+"""Values, the schema and errors. What this file imports needs the standard library only."""
 
 from chartmark.core.annotations import (
     FALSE,
@@ -24,7 +24,6 @@ from chartmark.core.errors import (
 )
 from chartmark.core.loss import LossReport
 from chartmark.core.progress import Progress, silent
-from chartmark.core.registry import Registry
 from chartmark.core.schema import AttributeType, EntityType, RelationType, Schema, infer_schema
 
 __all__ = [
@@ -44,7 +43,6 @@ __all__ = [
     "Judgement",
     "LossReport",
     "Progress",
-    "Registry",
     "Relation",
     "RelationType",
     "Review",

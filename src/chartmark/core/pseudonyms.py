@@ -32,7 +32,7 @@ class Pseudonyms:
         self._texts: Counter[int] = Counter()
 
     def add(self, patient: int, text: int, words: int) -> None:
-        """The patient and the text are given as their `kin` and `wording`."""
+        """The patient and the text are given as their `patient_key` and `wording`."""
         row = self._holders.get(text) or (min(words, TELLING),)
         if patient not in row[1:]:
             self._texts[patient] += 1

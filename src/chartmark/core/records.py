@@ -5,8 +5,11 @@ import json
 from collections.abc import Mapping
 from typing import Any, Final, cast
 
+from chartmark.core import fields
 from chartmark.core.annotations import (
+    FALSE,
     LAYERS,
+    TRUE,
     Entity,
     EntityKey,
     Judgement,
@@ -17,22 +20,9 @@ from chartmark.core.annotations import (
 )
 from chartmark.core.document import Document, Split
 from chartmark.core.errors import InvalidValueError
+from chartmark.core.fields import Record, as_id, as_whole, objects, optional_id, typed
+from chartmark.core.held_out import squashed
 from chartmark.core.loss import LossReport
-from chartmark.core.record_values import (
-    Record,
-    as_name,
-    as_offset,
-    as_scalar,
-    as_span,
-    listed,
-    name_set,
-    objects,
-    optional_name,
-    scalars,
-    score_in,
-    typed,
-)
-from chartmark.core.reserved import squashed
 
 SYNTHETIC: Final = "synthetic_from"
 """The key of `Document.synthetic`. A user's own "synthetic" is a field like any other."""
@@ -125,12 +115,13 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
         raise InvalidValueError('A note must be an object with "id" and "text".')
     if not record.keys() <= KEYS:
         record = {_known_key(key, record): value for key, value in record.items()}
-    id_, text = as_name(record.get("id"), "id"), typed(record.get("text"), str, "text")
+    id_, text = as_id(record.get("id"), "id"), fields.text(record, "text")
     entities, by_id = _entities(record, text, loss)
-    predicted = optional_name(record, "predicted")
+    predicted = optional_id(record, "predicted")
     if record.get("reviewed") is not None:
         reviewed = tuple(map(_review, objects(record, "reviewed")))
     elif record.get("entities") is not None and predicted is None:
+        typed(record["entities"], list, "entities")  # An empty cell confirms nothing.
         reviewed = (Review(0, len(text)),)
     else:
         reviewed = ()
@@ -141,13 +132,13 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
         _relations(record, by_id, loss),
         reviewed,
         tuple(_judgement(item, by_id) for item in objects(record, "judgements")),
-        tuple(as_span(span, "sentences") for span in listed(record, "sentences")),
-        patient=optional_name(record, "patient"),
+        tuple(_spans(record, "sentences")),
+        patient=optional_id(record, "patient"),
         date=_date(record.get("date")),
-        split=_split(optional_name(record, "split")),
+        split=_split(optional_id(record, "split")),
         predicted=predicted,
         meta=_meta(record, loss),
-        synthetic=optional_name(record, SYNTHETIC),
+        synthetic=optional_id(record, SYNTHETIC),
     )
 
 
@@ -156,24 +147,50 @@ def _known_key(key: str, record: Mapping[str, Any]) -> str:
     return plain if plain in KEYS and plain not in record else key
 
 
+def _scalar(value: object, key: str) -> str:
+    if isinstance(value, bool):
+        return TRUE if value else FALSE
+    return str(value) if isinstance(value, int | float) else typed(value, str, key)
+
+
+def _score(item: Record) -> float | None:
+    if (score := fields.score(item)) is None and item.get("score") is not None:
+        raise fields.wrong("score", item["score"], "a number")
+    return score
+
+
+def _names(item: Record, key: str) -> frozenset[str] | None:
+    if item.get(key) is None:
+        return None
+    return frozenset(typed(name, str, key) for name in typed(item[key], list, key))
+
+
+def _spans(record: Mapping[str, Any], key: str) -> list[Span]:
+    pairs = fields.values(record, key)
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise InvalidValueError(f'Each item of "{key}" must be a pair [start, end].')
+    return [(as_whole(start, key), as_whole(end, key)) for start, end in pairs]
+
+
 def _fragments(item: Record) -> tuple[Span, ...]:
-    spans = [as_span(span, "fragments") for span in listed(item, "fragments")]
-    spans = spans or [(as_offset(item.get("start"), "start"), as_offset(item.get("end"), "end"))]
+    spans = _spans(item, "fragments")
+    spans = spans or [(fields.whole(item, "start"), fields.whole(item, "end"))]
     if any(start >= end for start, end in spans):
         raise InvalidValueError(f"The entity at {spans} must end after it starts.")
     return merge_spans(spans)
 
 
 def _entity(item: Record, text: str) -> Entity:
+    attributes = fields.part(item, "attributes")
     entity = Entity(
-        typed(item.get("label"), str, "label"),
+        fields.text(item, "label"),
         _fragments(item),
-        scalars(item, "attributes"),
-        optional_name(item, "code"),
-        score_in(item),
+        {k: _scalar(v, f"attributes.{k}") for k, v in attributes.items() if v is not None},
+        optional_id(item, "code"),
+        _score(item),
     )
     quote, found = item.get("text"), entity.quote(text)
-    if quote not in (None, found) and squashed(as_scalar(quote, "text")) != squashed(found):
+    if quote not in (None, found) and squashed(_scalar(quote, "text")) != squashed(found):
         raise InvalidValueError(
             f'The "text" of the entity at {entity.start}-{entity.end} is not what the note has '
             "there. Offsets count code points, both characters of a CRLF line ending included."
@@ -195,14 +212,14 @@ def _entities(
                 "with different attributes or codes."
             )
         loss.add("repeated entity merged", first is not entity)
-        id_ = optional_name(item, "id")
+        id_ = optional_id(item, "id")
         if id_ is not None and by_id.setdefault(id_, first) is not first:
             raise InvalidValueError(f"Two entities have the id {id_!r}.")
     return tuple(kept.values()), by_id
 
 
 def _argument(item: Record, key: str, by_id: dict[str, Entity]) -> Entity:
-    entity = by_id.get(as_name(item.get(key), key))
+    entity = by_id.get(as_id(item.get(key), key))
     if entity is None:
         raise InvalidValueError(f'A "{key}" is not the "id" of any entity in this note.')
     return entity
@@ -214,11 +231,11 @@ def _relations(
     kept: dict[object, Relation] = {}
     for item in objects(record, "relations"):
         relation = Relation(
-            typed(item.get("label"), str, "label"),
+            fields.text(item, "label"),
             _argument(item, "head", by_id),
             _argument(item, "tail", by_id),
-            typed(item.get("symmetric") or False, bool, "symmetric"),
-            score_in(item),
+            fields.flag(item, "symmetric"),
+            _score(item),
         )
         first = kept.setdefault(relation.key, relation)
         loss.add("repeated relation merged", first is not relation)
@@ -226,13 +243,13 @@ def _relations(
 
 
 def _review(item: Record) -> Review:
-    start, end = as_offset(item.get("start"), "start"), as_offset(item.get("end"), "end")
-    return Review(start, end, *(name_set(item, key) for key in LAYERS))
+    start, end = fields.whole(item, "start"), fields.whole(item, "end")
+    return Review(start, end, *(_names(item, key) for key in LAYERS))
 
 
 def _judgement(item: Record, by_id: dict[str, Entity]) -> Judgement:
     first, second = _argument(item, "first", by_id), _argument(item, "second", by_id)
-    return Judgement(first, second, name_set(item, "relations"))
+    return Judgement(first, second, _names(item, "relations"))
 
 
 def _date(value: object) -> datetime.date | None:
@@ -240,7 +257,7 @@ def _date(value: object) -> datetime.date | None:
         return None
     try:
         return datetime.datetime.fromisoformat(
-            as_name(value, "date").strip().replace("/", "-")
+            as_id(value, "date").strip().replace("/", "-")
         ).date()
     except ValueError:
         cause = '"date" must be a real date written year first, as 2021-04-03.'
@@ -255,14 +272,13 @@ def _split(name: str | None) -> Split | None:
 
 def _meta(record: Mapping[str, Any], loss: LossReport) -> dict[str, str]:
     meta = {}
-    given = {} if record.get("meta") is None else typed(record["meta"], dict, "meta")
     extra = [(key, value) for key, value in record.items() if key not in KEYS]
-    for key, value in [*extra, *given.items()]:
+    for key, value in [*extra, *fields.part(record, "meta").items()]:
         if isinstance(value, list | dict):
             if text := nested_field(key, value, loss):
                 meta[key] = text
         elif value is not None:
-            meta[key] = as_scalar(value, key)
+            meta[key] = _scalar(value, key)
     return meta
 
 

@@ -87,6 +87,10 @@ class Schema:
         return tuple(relation.name for relation in self.relations)
 
     @property
+    def symmetric_labels(self) -> tuple[str, ...]:
+        return tuple(relation.name for relation in self.relations if relation.symmetric)
+
+    @property
     def attribute_names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
 

@@ -1,14 +1,15 @@
 """Schemas as TOML files, bundled templates and plain records of the same shape."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
-from chartmark.core.errors import InputError, InvalidValueError, UsageError
+from chartmark.core.errors import InputError, InvalidValueError, UsageError, unknown_name
+from chartmark.core.fields import Record, flag, typed, wrong
 from chartmark.core.schema import AttributeType, EntityType, RelationType, Schema
 from chartmark.core.toml_file import TomlKind
 
@@ -45,11 +46,11 @@ def load_schema(name_or_path: str | PathLike[str]) -> Schema:
 
 def schema_from_record(record: Mapping[str, Any]) -> Schema:
     """Build a schema from parsed TOML or JSON, refusing unknown keys and wrong types."""
-    top = _Table(record, "The schema", tuple(_KEYS))
+    _check_keys(record, tuple(_KEYS))
     return Schema(
-        tuple(map(_entity, top.entries("entities"))),
-        tuple(map(_relation, top.entries("relations"))),
-        tuple(map(_attribute, top.entries("attributes"))),
+        _entries(record, "entities", _entity),
+        _entries(record, "relations", _relation),
+        _entries(record, "attributes", _attribute),
     )
 
 
@@ -72,93 +73,78 @@ def _plain(value: object) -> object:
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
-class _Table:
-    """A table whose values are checked as they are taken, with errors that say which table."""
+def _check_keys(table: object, keys: tuple[str, ...]) -> None:
+    if not isinstance(table, Mapping):
+        raise InvalidValueError(f"It must be a table with keys from: {', '.join(keys)}.")
+    for key in table:
+        if key not in keys:
+            raise InvalidValueError(str(unknown_name("key", key, keys)))
 
-    def __init__(self, values: object, place: str, keys: tuple[str, ...]) -> None:
-        self.place = place
-        if not isinstance(values, Mapping):
-            raise self.fault(f"must be a table with keys from: {', '.join(keys)}")
-        self.values = values
-        for key in values:
-            if key not in keys:
-                raise self.fault(f"has the unknown key {key!r}. Choose from: {', '.join(keys)}")
 
-    def fault(self, what: str) -> InvalidValueError:
-        return InvalidValueError(f"{self.place} {what}.")
+def _entries(record: Mapping[str, Any], section: str, make: Callable[[Record], T]) -> tuple[T, ...]:
+    if not isinstance(listed := record.get(section, []), list):
+        wanted = f"a list, or tables headed [[{section}]] that each have a name"
+        raise wrong(section, listed, wanted)
+    found = []
+    for number, entry in enumerate(listed, 1):
+        table = {"name": entry} if isinstance(entry, str) else entry
+        try:
+            _check_keys(table, _KEYS[section])
+            if not _text(table, "name").strip():
+                raise InvalidValueError("It needs a name.")
+            found.append(make(table))
+        except InvalidValueError as error:
+            name = f" ({table['name']!r})" if isinstance(table, Mapping) and "name" in table else ""
+            raise InvalidValueError(f"Entry {number} of {section}{name}: {error}") from None
+    return tuple(found)
 
-    def take(self, key: str, kind: type[T], wanted: str) -> T:
-        """The key's value, or the empty value of its type where the key is absent."""
-        value = self.values.get(key, kind())
-        if not isinstance(value, kind):
-            raise self.fault(f"needs {wanted} for {key!r}")
-        return value
 
-    def text(self, key: str) -> str:
-        return self.take(key, str, "text in quotes")
+def _text(table: Record, key: str) -> str:
+    return typed(table.get(key, ""), str, key)
 
-    def flag(self, key: str) -> bool:
-        return self.take(key, bool, "true or false, without quotes,")
 
-    def names(self, key: str) -> tuple[str, ...]:
-        value = self.values.get(key, [])
-        names = [value] if isinstance(value, str) else value
-        if not _are_names(names):
-            raise self.fault(f"needs a name in quotes, or a list of them, for {key!r}")
-        return tuple(dict.fromkeys(names))
-
-    def entries(self, section: str) -> Iterator["_Table"]:
-        wanted = f"a list, or tables headed [[{section}]] that each have a name,"
-        for number, entry in enumerate(self.take(section, list, wanted), 1):
-            values = {"name": entry} if isinstance(entry, str) else entry
-            name = values.get("name") if isinstance(values, Mapping) else None
-            place = f"Entry {number} of {section}" + (f" ({name!r})" if name else "")
-            table = _Table(values, place, _KEYS[section])
-            if not table.text("name").strip():
-                raise table.fault("needs a name")
-            yield table
+def _names(table: Record, key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    if not _are_names(names := [value] if isinstance(value, str) else value):
+        raise InvalidValueError(f'"{key}" must be a name in quotes, or a list of them.')
+    return tuple(dict.fromkeys(names))
 
 
 def _are_names(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(x, str) and x.strip() for x in value)
 
 
-def _entity(table: _Table) -> EntityType:
-    colour, key = table.text("colour"), table.text("key")
+def _entity(table: Record) -> EntityType:
+    colour, key = _text(table, "colour"), _text(table, "key")
     if colour and not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", colour):
-        raise table.fault("needs a hex code such as \"#332288\" for 'colour'")
+        raise InvalidValueError('"colour" must be a hex code such as "#332288".')
     if len(key) > 1:
-        raise table.fault("needs a single character for 'key'")
-    return EntityType(
-        table.text("name"),
-        table.text("description"),
-        colour or None,
-        key or None,
-        table.flag("head"),
-    )
+        raise InvalidValueError('"key" must be a single character.')
+    description, head = _text(table, "description"), flag(table, "head")
+    return EntityType(table["name"], description, colour or None, key or None, head)
 
 
-def _relation(table: _Table) -> RelationType:
-    return RelationType(
-        table.text("name"), _arguments(table), table.flag("symmetric"), table.text("description")
-    )
+def _relation(table: Record) -> RelationType:
+    symmetric = flag(table, "symmetric")
+    return RelationType(table["name"], _arguments(table), symmetric, _text(table, "description"))
 
 
-def _arguments(table: _Table) -> tuple[tuple[str, str], ...]:
-    heads, tails = table.names("from"), table.names("to")
-    if "arguments" not in table.values:
+def _arguments(table: Record) -> tuple[tuple[str, str], ...]:
+    heads, tails = _names(table, "from"), _names(table, "to")
+    if "arguments" not in table:
         if not (heads and tails):
-            raise table.fault("needs the labels it links: both 'from' and 'to', or 'arguments'")
+            raise InvalidValueError(
+                "It needs the labels it links: 'from' and 'to', or 'arguments'."
+            )
         return tuple(product(heads, tails))
     if heads or tails:
-        raise table.fault("takes either 'from' and 'to', or 'arguments', not both")
-    pairs = table.values["arguments"]
+        raise InvalidValueError("It takes either 'from' and 'to', or 'arguments', not both.")
+    pairs = table["arguments"]
     if not (isinstance(pairs, list) and all(_are_names(p) and len(p) == 2 for p in pairs)):
-        raise table.fault("""needs pairs such as [["Dose", "Drug"]] for 'arguments'""")
+        raise InvalidValueError('"arguments" needs pairs such as [["Dose", "Drug"]].')
     return tuple((head, tail) for head, tail in pairs)
 
 
-def _attribute(table: _Table) -> AttributeType:
-    return AttributeType(
-        table.text("name"), table.names("labels"), table.names("values"), table.text("description")
-    )
+def _attribute(table: Record) -> AttributeType:
+    labels, values = _names(table, "labels"), _names(table, "values")
+    return AttributeType(table["name"], labels, values, _text(table, "description"))

@@ -5,19 +5,19 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from chartmark import formats
+from chartmark.api.import_notes import import_notes
+from chartmark.api.init import init
 from chartmark.core import Document, Progress, Review, silent
 from chartmark.demo.corpus import demo_documents
 from chartmark.distant import read_terms
-from chartmark.formats.destination import publish
-from chartmark.project.configuring import Choices, change_choices
-from chartmark.project.importing import import_notes
-from chartmark.project.lifecycle import init, journals
+from chartmark.project.configuration import SettingsChange, change_settings
 from chartmark.project.sources import read
-from chartmark.project.workbench.advice import Adviser
-from chartmark.project.workbench.knowledge import set_terms
-from chartmark.project.workbench.trainer import Trainer
-from chartmark.runtime.temporary import private_folder
+from chartmark.project.term_lists import set_terms
+from chartmark.runtime.outputs import staged
 from chartmark.store import Store
+from chartmark.store.database import journals
+from chartmark.workbench.annotate.suggestions import Suggester
+from chartmark.workbench.learn.trainer import Trainer
 
 _AUTHOR = "demo (model-labelled)"
 _UNLINKED = 2
@@ -28,9 +28,8 @@ def demo_project(folder: Path, progress: Progress = silent) -> Path:
     project = folder / "demo.chartmark"
     if not project.exists():
         progress("Preparing the demo (about a minute, the first time)", 0, None)
-        with private_folder(folder) as stage:
-            _build(stage / project.name, stage / "notes.jsonl")
-            publish([(stage / project.name, project)], journals(project), stage)
+        with staged(project, journals(project)) as draft:
+            _build(draft, draft.with_name("notes.jsonl"))
     return project
 
 
@@ -44,12 +43,13 @@ def _build(project: Path, source: Path) -> None:
     bundled = files("chartmark.demo")
     with Store(project) as store:
         guidelines = (bundled / "guidelines.txt").read_text(encoding="utf-8")
-        change_choices(store, Choices(guidelines=guidelines), _AUTHOR)
+        change_settings(store, SettingsChange(guidelines=guidelines), _AUTHOR)
         for listing in (bundled / "terms").iterdir():
             with as_file(listing) as path:
                 set_terms(store, path.stem, read_terms(path), _AUTHOR)
         Trainer(store).step()
-        Adviser(store).refresh()  # Compiles what suggestions need, so that the first page has them.
+        # Compiles what suggestions need, so that the first page has them.
+        Suggester(store).refresh()
 
 
 def _unlinked(project: Path) -> list[Document]:

@@ -1,18 +1,6 @@
-"""Knowledge from outside the notes: term lists, finding their terms, and swapping them in."""
+"""Knowledge from outside the notes: term and concept lists, finding terms, and swapping them in."""
 
-from chartmark.distant.augmentation import Augmentation, ClassCount, synthesise
-from chartmark.distant.dictionary import Dictionary, Matches
-from chartmark.distant.held_out import without_leaks
-from chartmark.distant.terms import Term, TermOptions, read_terms
+import lazy_loader
 
-__all__ = [
-    "Augmentation",
-    "ClassCount",
-    "Dictionary",
-    "Matches",
-    "Term",
-    "TermOptions",
-    "read_terms",
-    "synthesise",
-    "without_leaks",
-]
+# Tables need concepts without waiting for the compiled search for terms.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,9 +11,9 @@ import numpy as np
 
 from chartmark.core import Document, LossReport, UsageError
 from chartmark.core.coverage import Coverage
-from chartmark.core.reserved import squashed
+from chartmark.core.held_out import squashed
 from chartmark.distant.casing import Speller, in_capitals
-from chartmark.distant.held_out import HeldOut
+from chartmark.distant.held_out import HeldOutText
 from chartmark.distant.templates import Template, find_templates
 from chartmark.distant.terms import Term
 
@@ -78,7 +78,7 @@ def synthesise(
     if cap is not None and cap < 1:
         raise UsageError("The cap must be at least 1.")
     documents, loss, rng = list(documents), LossReport(), np.random.default_rng(seed)
-    held = HeldOut(documents)
+    held = HeldOutText(documents)
     taught = [note for note in documents if note.annotated and not note.held_out]
     real = [note for note in taught if not note.synthetic]
     own = _mentions(real)
@@ -119,7 +119,7 @@ def _mentions(notes: Iterable[Document]) -> Counter[str]:
 
 
 def _templates(
-    notes: Sequence[Document], labels: list[str], held: HeldOut, language: str, loss: LossReport
+    notes: Sequence[Document], labels: list[str], held: HeldOutText, language: str, loss: LossReport
 ) -> list[Template]:
     """The sentences that may be copied. One that many notes repeat is there once."""
     free = [note for note in notes if not held.owns(note)]

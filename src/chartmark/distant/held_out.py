@@ -5,23 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from chartmark.core import Document, LossReport
-from chartmark.core.reserved import Reserved, squashed
+from chartmark.core.held_out import HeldOut, squashed
 from chartmark.distant.scanning import build_trie, range_keys, running_keys, walk
 from chartmark.text import batches
 from chartmark.text.compiled import Bools, Ints
 
 
-class HeldOut:
+class HeldOutText:
     """The validation and test notes among some notes."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self._notes = [note for note in documents if note.held_out]
         self._ids = {note.id for note in self._notes}
-        self._reserved = Reserved(documents if self._notes else ())
+        self._held_out = HeldOut(documents if self._notes else ())
 
     def owns(self, note: Document) -> bool:
         """Whether the note was made from one of them, or is about one of their patients."""
-        return note.synthetic in self._ids or self._reserved.has_patient(note)
+        return note.synthetic in self._ids or self._held_out.has_patient(note)
 
     def says(self, texts: Sequence[str]) -> Bools:
         """Whether each text stands anywhere in them, whatever its case and spacing.
@@ -55,7 +55,7 @@ def without_leaks(documents: Sequence[Document], loss: LossReport) -> list[Docum
     """
     if not (made := [note for note in documents if note.synthetic]):
         return list(documents)
-    held = HeldOut(documents)
+    held = HeldOutText(documents)
     said = held.says([note.text for note in made])
     leaks = {note.id for note, known in zip(made, said, strict=True) if known or held.owns(note)}
     loss.add("synthetic note left out: it comes from a validation or test note", len(leaks))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from chartmark.core import Document, Entity, EntityKey, Judgement, LossReport, Relation, Span
 from chartmark.core.coverage import Coverage
-from chartmark.core.reserved import squashed
+from chartmark.core.held_out import squashed
 from chartmark.distant.casing import Case, case_of
 from chartmark.distant.terms import Term
 from chartmark.text import Corpus, batches

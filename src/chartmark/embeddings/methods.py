@@ -6,25 +6,25 @@ from pathlib import Path
 from typing import Final
 
 from chartmark.core import ChartmarkError, Document, Progress, unknown_name
-from chartmark.core.choices import check_language
-from chartmark.core.extras import require_extra
+from chartmark.core.options import Settings, route, validate
+from chartmark.core.settings import check_language
 from chartmark.embeddings.folder import describe
 from chartmark.embeddings.options import (
     ElmoOptions,
-    EmbeddingOptions,
     FastTextOptions,
+    MethodOptions,
     Word2vecOptions,
 )
 from chartmark.embeddings.sources import recorded
 from chartmark.embeddings.spool import Spool
 from chartmark.neural.options import require_neural
-from chartmark.options import Settings, route, validate
+from chartmark.runtime.extras import require_extra
 from chartmark.runtime.temporary import nameless_file
 
 
 @dataclass(frozen=True)
 class Method:
-    options: type[EmbeddingOptions]
+    options: type[MethodOptions]
     reads: int
     """Tokens to train on by default, over all epochs. A slower method gets fewer."""
     fewest_epochs: int = 3

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from chartmark.core.options import Options
 from chartmark.embeddings.vectors import MOST_WORDS
-from chartmark.options import Options
 
 
-class EmbeddingOptions(Options):
+class MethodOptions(Options):
     epochs: int | None = Field(
         None, ge=1, le=1000, description="Passes over the text. Default: more for less text."
     )
@@ -18,7 +18,7 @@ class EmbeddingOptions(Options):
     words: int = Field(MOST_WORDS, ge=2, le=1_500_000, description="Most words to keep.")
 
 
-class Word2vecOptions(EmbeddingOptions):
+class Word2vecOptions(MethodOptions):
     width: int = Field(300, ge=2, le=2048, description="Dimensions of a vector.")
     window: int = Field(10, ge=1, le=100, description="Most words of context on each side.")
     negatives: int = Field(10, ge=1, le=100, description="Negative samples for each word.")
@@ -45,7 +45,7 @@ class FastTextOptions(Word2vecOptions):
         return longest
 
 
-class ElmoOptions(EmbeddingOptions):
+class ElmoOptions(MethodOptions):
     units: int = Field(128, ge=8, le=2048, description="Units of an LSTM layer, each way.")
     batch: int = Field(32, ge=2, le=1024, description="Sentences in each step.")
     rate: float = Field(4e-3, gt=0, le=1, description="The peak learning rate.")

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from chartmark.core import Document
-from chartmark.core.reserved import is_telling, wording
+from chartmark.core.held_out import is_telling, wording
 from chartmark.embeddings.vectors import intact
 
 _FILE: Final = "sources.npy"

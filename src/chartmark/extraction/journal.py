@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from chartmark.core import ChartmarkError
-from chartmark.extraction.annotating import Outcome
+from chartmark.extraction.batches import Outcome
 
 # The exclusive lock keeps a second run out, and the system lifts it when a process dies.
 _SETUP: Final = """
@@ -26,7 +26,7 @@ COMMIT;
 """
 
 
-class Journal:
+class NoteJournal:
     """Each finished note's piece, and the list of ids that gives the output its order.
 
     The list begins with the notes of an earlier result, which stay. Each run lists the rest anew.
@@ -105,7 +105,7 @@ class Journal:
 
 
 @contextmanager
-def open_journal(out: Path) -> Iterator[Journal]:
+def open_journal(out: Path) -> Iterator[NoteJournal]:
     """Lock the destination's journal. It is removed afterwards unless it holds needed work."""
     path, remove = out.with_name(f"{out.name}.chartmark-journal"), False
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -114,7 +114,7 @@ def open_journal(out: Path) -> Iterator[Journal]:
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.executescript(_SETUP)
-            journal = Journal(database)
+            journal = NoteJournal(database)
             try:
                 yield journal
             finally:

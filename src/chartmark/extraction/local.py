@@ -8,17 +8,16 @@ from functools import cache, partial
 from itertools import chain, islice
 from typing import Final
 
-from chartmark.core.workers import WorkerDiedError, worker_pool
-from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
-from chartmark.extraction.crashes import isolated
+from chartmark.extraction.batches import Batch, Extraction, Outcome, annotate, isolated
 from chartmark.models import Pipeline
+from chartmark.runtime.workers import WorkerDiedError, worker_pool
 
 _WORTH_A_POOL: Final = 12
 """Batches. Fewer are done before new processes would have loaded the model."""
 
 
 def run_locally(
-    pipeline: Pipeline, job: Job, batches: Iterator[Batch], workers: int
+    pipeline: Pipeline, job: Extraction, batches: Iterator[Batch], workers: int
 ) -> Generator[list[Outcome], None, None]:
     """The outcomes of each batch, holding only a few batches at a time."""
     first = list(islice(batches, _WORTH_A_POOL if workers > 1 else 0))
@@ -28,13 +27,13 @@ def run_locally(
         yield from _in_pool(job, chain(first, batches), workers)
 
 
-def _in_pool(job: Job, batches: Iterator[Batch], workers: int) -> Iterator[list[Outcome]]:
+def _in_pool(job: Extraction, batches: Iterator[Batch], workers: int) -> Iterator[list[Outcome]]:
     while unfinished := (yield from _until_a_death(job, batches, workers)):
         yield from (isolated(partial(_in_new_worker, job), batch) for batch in unfinished)
 
 
 def _until_a_death(
-    job: Job, batches: Iterator[Batch], workers: int
+    job: Extraction, batches: Iterator[Batch], workers: int
 ) -> Generator[list[Outcome], None, deque[Batch]]:
     """If a worker dies, ends the others to free their memory and returns the batches under way."""
     unfinished: deque[Batch] = deque()
@@ -54,7 +53,7 @@ def _until_a_death(
     return unfinished
 
 
-def _in_new_worker(job: Job, batch: Batch) -> list[Outcome] | None:
+def _in_new_worker(job: Extraction, batch: Batch) -> list[Outcome] | None:
     with worker_pool(1) as pool:
         # A death with no note in hand is not a note's fault, and ends the run.
         pool.submit(_annotate, job, []).result()
@@ -64,9 +63,9 @@ def _in_new_worker(job: Job, batch: Batch) -> list[Outcome] | None:
 
 
 @cache
-def _loaded(job: Job) -> Pipeline:
+def _loaded(job: Extraction) -> Pipeline:
     return job.load(job.model)
 
 
-def _annotate(job: Job, batch: Batch) -> list[Outcome]:
+def _annotate(job: Extraction, batch: Batch) -> list[Outcome]:
     return annotate(_loaded(job), job, batch)

@@ -1,20 +1,21 @@
-"""Running a job through Ray Data, with the same result as on one core."""
+"""Running a job through Ray Data, on a cluster or a private one, with the result of one core."""
 
 import logging
+import os
 import pickle
+import secrets
 import warnings
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Final
+from unittest.mock import patch
 
-from chartmark.core import ChartmarkError
+from chartmark.core import ChartmarkError, UsageError
 from chartmark.core.errors import safe_message
-from chartmark.extraction.annotating import Batch, Job, Outcome, annotate
-from chartmark.extraction.crashes import isolated
-from chartmark.extraction.ray_session import ray_session
+from chartmark.extraction.batches import Batch, Extraction, Outcome, annotate, isolated
 from chartmark.models import Pipeline
 from chartmark.runtime.temporary import private_folder, system_folder
 
@@ -22,12 +23,14 @@ _BATCHES_A_CORE: Final = 32
 _MOST_BATCHES: Final = 2048
 """The source goes through in rounds, each a dataset, so that memory does not grow with it."""
 _RETRIES: Final = 1
-
 _Row = dict[str, Any]
+_NO_REPORTS: Final = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
+_TOKEN: Final = secrets.token_hex(32)
+"""One for the process, because Ray goes on sending the first that it was given."""
 
 
 def run_on_ray(
-    job: Job, batches: Iterator[Batch], address: str, workers: int
+    job: Extraction, batches: Iterator[Batch], address: str, workers: int
 ) -> Generator[list[Outcome], None, None]:
     """The outcomes of each batch, in any order. Workers need neither the source nor the model."""
     with ray_session(address, workers):
@@ -98,7 +101,7 @@ def _quieten(context: Any) -> None:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
 
 
-def _annotate(row: _Row, job: Job, model: tuple[Any]) -> _Row:
+def _annotate(row: _Row, job: Extraction, model: tuple[Any]) -> _Row:
     # The model's reference is in a tuple so that Ray does not fetch the files for every batch.
     result: list[Outcome] | str
     try:
@@ -109,7 +112,7 @@ def _annotate(row: _Row, job: Job, model: tuple[Any]) -> _Row:
 
 
 @lru_cache(maxsize=1)
-def _loaded(job: Job, model: Any) -> Pipeline:
+def _loaded(job: Extraction, model: Any) -> Pipeline:
     import ray
 
     with private_folder(system_folder()) as folder:
@@ -117,3 +120,54 @@ def _loaded(job: Job, model: Any) -> Pipeline:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
         return job.load(folder)
+
+
+@contextmanager
+def ray_session(address: str, workers: int) -> Iterator[None]:
+    """Connect for the length of the block."""
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, _NO_REPORTS))
+        options = stack.enter_context(_private(workers)) if address == "local" else {}
+        import ray
+
+        if ray.is_initialized():
+            raise UsageError("This process already uses Ray. Call ray.shutdown() first.")
+        stack.callback(ray.shutdown)
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            raise ChartmarkError(f"Cannot use Ray at {address}: {error}") from None
+        yield
+
+
+@contextmanager
+def _private(workers: int) -> Iterator[dict[str, Any]]:
+    """The options of a local instance, with the settings that must hold while it runs."""
+    environment = {
+        # Despite its name, on every system this decides between loopback and all interfaces.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        # Other accounts on the machine can reach loopback too.
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": _TOKEN,
+    }
+    # Ray keeps sockets there, whose paths leave room for about 35 characters of ours.
+    place = Path("/tmp") if os.name == "posix" else system_folder()
+    with patch.dict(os.environ, environment), private_folder(place) as folder:
+        from ray._private import node, ray_constants
+
+        # Even with the dashboard and usage reports off, Ray's API server asks the metadata
+        # addresses of three clouds where it runs. No option stops that, and nothing here needs it.
+        with (
+            patch.object(node.Node, "start_api_server"),
+            patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        ):
+            yield {
+                "include_dashboard": False,
+                "num_cpus": workers,
+                "num_gpus": 0,
+                "resources": {"TPU": 0},  # On finding one, Ray would ask a metadata address too.
+                "object_store_memory": 512 << 20,
+                "object_spilling_directory": str(Path(folder, "spill")),
+                # Ray opens its own folder to everyone, so that goes inside the private one.
+                "_temp_dir": str(Path(folder, "r")),
+            }

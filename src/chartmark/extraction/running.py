@@ -7,12 +7,13 @@ from itertools import chain, islice
 from pathlib import Path
 
 from chartmark.core import ChartmarkError, Document, LossReport, Progress
-from chartmark.extraction.annotating import Batch, Job, Outcome
-from chartmark.extraction.journal import Journal, open_journal
-from chartmark.extraction.publishing import Target, publish_failures, publish_notes
-from chartmark.extraction.starting import FINISHED, PUBLISHING, carry_options, digest, start
-from chartmark.formats import FORMATS, check_destination
-from chartmark.formats.writing import subject
+from chartmark.extraction.batches import Batch, Extraction, Outcome
+from chartmark.extraction.journal import NoteJournal, open_journal
+from chartmark.extraction.output import Target, publish_failures, publish_notes
+from chartmark.extraction.resuming import FINISHED, PUBLISHING, carry_options, digest, start
+from chartmark.formats import FORMATS
+from chartmark.formats.common.writing import subject
+from chartmark.runtime.outputs import check_destination
 from chartmark.text import batches
 
 Runner = Callable[[Iterator[Batch]], Generator[list[Outcome], None, None]]
@@ -35,7 +36,7 @@ class Extracted:
 
 
 def run(
-    job: Job,
+    job: Extraction,
     runner: Runner,
     reader: Reader,
     source: Path,
@@ -76,7 +77,7 @@ def run(
 
 
 @contextmanager
-def _publishing(journal: Journal) -> Iterator[None]:
+def _publishing(journal: NoteJournal) -> Iterator[None]:
     """Let a later run replace what this one leaves, unless it ends in good order with nothing."""
     before = journal.fact("state")
     journal.record(state=PUBLISHING)
@@ -88,7 +89,11 @@ def _publishing(journal: Journal) -> Iterator[None]:
 
 
 def _annotate(
-    journal: Journal, job: Job, runner: Runner, notes: Iterable[Document], progress: Progress
+    journal: NoteJournal,
+    job: Extraction,
+    runner: Runner,
+    notes: Iterable[Document],
+    progress: Progress,
 ) -> int:
     """Add the pieces that are missing or out of date, and return how many others there were."""
     reused = done = 0

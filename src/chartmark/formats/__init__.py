@@ -1,14 +1,12 @@
 """Reading and writing notes and annotations in the formats of other tools."""
 
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.brat_conf import read_annotation_conf, read_schema
-from chartmark.formats.destination import check_destination
-from chartmark.formats.read_options import ReadOptions
-from chartmark.formats.reading import read
-from chartmark.formats.registry import FORMATS
-from chartmark.formats.source import SourceFile
-from chartmark.formats.write_options import TAG_SCHEMES, WriteOptions
-from chartmark.formats.writing import write
+from chartmark.formats.brat.conf import read_annotation_conf, read_schema
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.options import TAG_SCHEMES, ReadOptions, WriteOptions
+from chartmark.formats.common.reading import read
+from chartmark.formats.common.registry import FORMATS
+from chartmark.formats.common.source import SourceFile
+from chartmark.formats.common.writing import write
 
 __all__ = [
     "FORMATS",
@@ -20,7 +18,6 @@ __all__ = [
     "ReadOptions",
     "SourceFile",
     "WriteOptions",
-    "check_destination",
     "read",
     "read_annotation_conf",
     "read_schema",

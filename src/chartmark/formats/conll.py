@@ -7,10 +7,10 @@ from itertools import count, pairwise
 from typing import Final
 
 from chartmark.core import MAX_NOTE_LENGTH, Document, Entity, LossReport, Review, Span
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.marks import PREDICTED, as_word, in_words
-from chartmark.formats.plain import create
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.marks import PREDICTED, as_word, in_words
+from chartmark.formats.common.plain import create
+from chartmark.formats.common.source import SourceFile
 
 _DOCSTART: Final = "-DOCSTART-"
 _START: Final = re.compile(rf"{_DOCSTART}(?:{PREDICTED}=\S*)?")

@@ -8,12 +8,12 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Final, cast
 
 from chartmark.core import Document, Entity, EntityKey, Schema, Span, merge_spans
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.draft import Draft
-from chartmark.formats.marks import marks, with_marks
-from chartmark.formats.plain import save
-from chartmark.formats.safe_xml import ILLEGAL, parse, quoted
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.draft import Draft
+from chartmark.formats.common.marks import marks, with_marks
+from chartmark.formats.common.plain import save
+from chartmark.formats.common.safe_xml import ILLEGAL, parse, quoted
+from chartmark.formats.common.source import SourceFile
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from chartmark.formats.base import Export, Format
-from chartmark.formats.note_tables.names import CLEAR_TEXT, KNOWN
-from chartmark.formats.note_tables.roles import expected_names, is_own
-from chartmark.formats.note_tables.table_format import OnBadRow, Rows, TableFormat
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Export, Format
+from chartmark.formats.common.note_tables.columns import CLEAR_TEXT, KNOWN, expected_names, is_own
+from chartmark.formats.common.note_tables.table_format import OnBadRow, Rows, TableFormat
+from chartmark.formats.common.source import SourceFile
 from chartmark.tabular import Row, Table, plain_name, read_delimited
 from chartmark.tabular.cells import guarded, unguarded
 from chartmark.tabular.sinks import Column, csv_sink

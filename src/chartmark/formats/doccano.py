@@ -5,18 +5,17 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any, Final
 
-from chartmark.core import Document, InvalidValueError
-from chartmark.core.record_values import Record
-from chartmark.formats import json_fields as fields
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.draft import Draft, as_predicted, without_layers
-from chartmark.formats.json_stream import first_records, records
-from chartmark.formats.jsonl import json_line
-from chartmark.formats.marks import marks
-from chartmark.formats.offsets import Offsets
-from chartmark.formats.plain import create
-from chartmark.formats.source import SourceFile
-from chartmark.formats.versions import Standing, Version, VersionReader
+from chartmark.core import Document, InvalidValueError, fields
+from chartmark.core.fields import Record
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.details import ID_KEYS, with_details
+from chartmark.formats.common.draft import Draft, as_predicted, without_layers
+from chartmark.formats.common.json_stream import first_records, json_line, records
+from chartmark.formats.common.marks import marks
+from chartmark.formats.common.offsets import Offsets
+from chartmark.formats.common.plain import create
+from chartmark.formats.common.source import SourceFile
+from chartmark.formats.common.versions import NoteVersion, Standing, VersionReader
 
 _MARK: Final = "chartmark_state"
 """doccano cannot tell confirmed from predicted, but hands back the keys that it was given.
@@ -71,11 +70,11 @@ def _state(record: Record, written: str) -> tuple[Standing, str]:
     return Standing.CONFIRMED if _spans(record) else Standing.UNANNOTATED, ""
 
 
-def _version(value: Any) -> Version:
+def _version(value: Any) -> NoteVersion:
     record = fields.an_object(value)
     id_ = fields.name(record, "id")
     note = [id_, _text(record)] if id_ else None
-    return Version(note, _state(record, _as_written(record))[0])
+    return NoteVersion(note, _state(record, _as_written(record))[0])
 
 
 def _document(record: Record, file: SourceFile, line: int | None, default_id: str) -> Document:
@@ -92,8 +91,8 @@ def _document(record: Record, file: SourceFile, line: int | None, default_id: st
     classes = sum(isinstance(label, str) for label in fields.values(record, "label"))
     file.loss.add("label of a whole note ignored", classes)
     file.loss.add("comment ignored", len(fields.values(record, "Comments")))
-    document = draft.document(fields.name(record, *fields.ID_KEYS) or default_id, text)
-    document = fields.with_details(without_layers(document, "attributes"), record, _USED, file)
+    document = draft.document(fields.name(record, *ID_KEYS) or default_id, text)
+    document = with_details(without_layers(document, "attributes"), record, _USED, file)
     standing, model = _state(record, written)
     if standing is Standing.UNANNOTATED:
         file.loss.add("note with no spans read as unannotated", _MARK not in record)

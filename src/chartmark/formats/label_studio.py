@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Final
 
-from chartmark.core import Document, EntityKey, InvalidValueError, LossReport
-from chartmark.core.record_values import Record
-from chartmark.formats import json_fields as fields
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.draft import Draft, as_predicted
-from chartmark.formats.json_stream import first_records, records
-from chartmark.formats.jsonl import json_line
-from chartmark.formats.marks import marks
-from chartmark.formats.offsets import Offsets
-from chartmark.formats.plain import create
-from chartmark.formats.quotes import Quote, mismatches
-from chartmark.formats.source import SourceFile
-from chartmark.formats.versions import SET_ASIDE
+from chartmark.core import Document, EntityKey, InvalidValueError, LossReport, fields
+from chartmark.core.fields import Record
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.details import ID_KEYS, with_details
+from chartmark.formats.common.draft import Draft, as_predicted
+from chartmark.formats.common.json_stream import first_records, json_line, records
+from chartmark.formats.common.marks import marks
+from chartmark.formats.common.offsets import Offsets
+from chartmark.formats.common.plain import create
+from chartmark.formats.common.quotes import Quote, mismatches
+from chartmark.formats.common.source import SourceFile
+from chartmark.formats.common.versions import SET_ASIDE
 
 _CODE: Final = "code"
 _PATH: Final = re.compile(
@@ -67,7 +66,7 @@ def _text_key(data: Record, results: list[Record]) -> str:
     targets = {fields.name(item, "to_name") for item in results if item.get("type") == "labels"}
     if len(targets) > 1:
         raise InvalidValueError("This task has spans in several texts. Export one text a task.")
-    plain = [key for key in keys if key not in fields.ID_KEYS]
+    plain = [key for key in keys if key not in ID_KEYS]
     named = [key for key in keys if key.strip().lower() in ("text", "note_text", "note")]
     for found in ([key for key in keys if key in targets], named, plain):
         if len(found) == 1:
@@ -159,8 +158,8 @@ def _document(value: Any, file: SourceFile, line: int, default_id: str) -> Docum
             _add_relation(item, ids, draft, line)
         elif item.get("type") != "labels":
             _add_detail(item, ids.get(fields.name(item, "id"), []), draft, line)
-    id_ = fields.name(data, *fields.ID_KEYS) or fields.name(task, "id") or default_id
-    document = fields.with_details(draft.document(id_, text), data, [key, "id"], file)
+    id_ = fields.name(data, *ID_KEYS) or fields.name(task, "id") or default_id
+    document = with_details(draft.document(id_, text), data, [key, "id"], file)
     # Results with no span among them answer some other question.
     if results is None or (results and not ids):
         return document.bare()

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Final
 
-from chartmark.core import Document, Review, UsageError, merge_spans
-from chartmark.core.record_values import Record
-from chartmark.formats import json_fields as fields
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.draft import Draft, as_predicted
-from chartmark.formats.json_stream import nested_records
-from chartmark.formats.source import SourceFile
-from chartmark.formats.versions import Standing, Version, VersionReader
+from chartmark.core import Document, Review, UsageError, fields, merge_spans
+from chartmark.core.fields import Record
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.draft import Draft, as_predicted
+from chartmark.formats.common.json_stream import nested_records
+from chartmark.formats.common.source import SourceFile
+from chartmark.formats.common.versions import NoteVersion, Standing, VersionReader
 
 _LABEL: Final = "Concept"
 _OPENING: Final = re.compile(r'\s*\{\s*"projects"\s*:\s*\[\s*\{.*"(?:cuis|documents)"', re.DOTALL)
@@ -33,19 +32,19 @@ def _sorted(record: Record) -> tuple[list[Record], list[Record]]:
     return [a for a in live if _validated(a)], [a for a in live if not _validated(a)]
 
 
-def _version(record: Record) -> Version:
+def _version(record: Record) -> NoteVersion:
     confirmed, waiting = _sorted(record)
     unfinished = Standing.PARTIAL if confirmed else Standing.PREDICTED
     standing = unfinished if waiting else Standing.CONFIRMED
     times = [fields.name(item, "last_modified") for item in [record, *confirmed]]
     note = [fields.name(record, "name", "id"), fields.text(record, "text")]
-    return Version(note, standing, max(times))
+    return NoteVersion(note, standing, max(times))
 
 
 def _tasks(concept: Record) -> list[Record]:
     if isinstance(concept.get("meta_anns"), dict):
         given = concept["meta_anns"].items()
-        return [{"name": name} | fields.an_object(task, "a meta task") for name, task in given]
+        return [{"name": name} | fields.an_object(task, "A meta task") for name, task in given]
     return fields.objects(concept, "meta_anns")
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 
-from chartmark.formats.base import Export, Format
-from chartmark.formats.note_tables.table_format import OnBadRow, Rows, TableFormat
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Export, Format
+from chartmark.formats.common.note_tables.table_format import OnBadRow, Rows, TableFormat
+from chartmark.formats.common.source import SourceFile
 from chartmark.tabular import Table
 from chartmark.tabular.sinks import Column, parquet_sink
 

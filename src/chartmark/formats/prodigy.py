@@ -6,17 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Final
 
-from chartmark.core import Document, Entity, Review
-from chartmark.core.record_values import Record
-from chartmark.formats import json_fields as fields
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.draft import Draft, as_predicted, without_layers
-from chartmark.formats.json_stream import first_records, records
-from chartmark.formats.jsonl import json_line
-from chartmark.formats.marks import marks
-from chartmark.formats.plain import create
-from chartmark.formats.source import SourceFile
-from chartmark.formats.versions import Standing, Version, VersionReader
+from chartmark.core import Document, Entity, Review, fields
+from chartmark.core.fields import Record
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.details import ID_KEYS, with_details
+from chartmark.formats.common.draft import Draft, as_predicted, without_layers
+from chartmark.formats.common.json_stream import first_records, json_line, records
+from chartmark.formats.common.marks import marks
+from chartmark.formats.common.plain import create
+from chartmark.formats.common.source import SourceFile
+from chartmark.formats.common.versions import NoteVersion, Standing, VersionReader
 
 _ANSWERS: Final = ("accept", "reject", "ignore")
 _MANUAL: Final = ("ner_manual", "spans_manual", "relations")
@@ -40,7 +39,7 @@ def _standing(task: Record) -> Standing:
 
 
 def _id(task: Record) -> str:
-    return fields.name(task, *fields.ID_KEYS) or fields.name(_meta(task), *fields.ID_KEYS)
+    return fields.name(task, *ID_KEYS) or fields.name(_meta(task), *ID_KEYS)
 
 
 def _meta(task: Record) -> Record:
@@ -48,11 +47,11 @@ def _meta(task: Record) -> Record:
     return {k: v for k, v in fields.part(task, "meta").items() if k not in ("score", "pattern")}
 
 
-def _version(value: Any) -> Version:
+def _version(value: Any) -> NoteVersion:
     task = fields.an_object(value)
     note = [_id(task), fields.text(task, "text"), _meta(task)]
     known = _id(task) or "_input_hash" in task
-    return Version(note if known else None, _standing(task), fields.name(task, "_timestamp"))
+    return NoteVersion(note if known else None, _standing(task), fields.name(task, "_timestamp"))
 
 
 def _span_id(span: Record) -> str:
@@ -83,7 +82,7 @@ def _document(task: Record, file: SourceFile, line: int | None, default_id: str)
     standing, answer = _standing(task), fields.name(task, "answer").strip().lower()
     draft = _draft(task, file, line) if standing else Draft(file)
     document = draft.document(_id(task) or default_id, fields.text(task, "text"))
-    document = fields.with_details(document, _meta(task), ["id"], file)
+    document = with_details(document, _meta(task), ["id"], file)
     if standing is Standing.UNANNOTATED:
         why = "not about spans" if answer == "accept" else "rejected or ignored"
         file.loss.add(f"task that was {why} read as an unannotated note", bool(answer))

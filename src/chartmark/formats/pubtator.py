@@ -9,12 +9,12 @@ from functools import cache
 from typing import Final
 
 from chartmark.core import Document, LossReport, Review, merge_spans
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.draft import Draft
-from chartmark.formats.marks import as_word, in_words, with_marks
-from chartmark.formats.plain import create, one_line
-from chartmark.formats.sidecar import find_sidecar
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.draft import Draft
+from chartmark.formats.common.marks import as_word, in_words, with_marks
+from chartmark.formats.common.plain import create, one_line
+from chartmark.formats.common.sidecar import find_sidecar
+from chartmark.formats.common.source import SourceFile
 
 _TEXT: Final = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
 # A title, then another PubTator line, unless the title fills the file's head.

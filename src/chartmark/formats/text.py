@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chartmark.core import Document
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.plain import save
-from chartmark.formats.source import BOM, SourceFile
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.plain import save
+from chartmark.formats.common.source import BOM, SourceFile
 
 
 def save_note(folder: Path, document: Document) -> None:

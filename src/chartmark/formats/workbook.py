@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from chartmark.formats.base import Export, Format
-from chartmark.formats.note_tables.roles import expected_names
-from chartmark.formats.note_tables.table_format import OnBadRow, Rows, TableFormat
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Export, Format
+from chartmark.formats.common.note_tables.columns import expected_names
+from chartmark.formats.common.note_tables.table_format import OnBadRow, Rows, TableFormat
+from chartmark.formats.common.source import SourceFile
 from chartmark.tabular import Table
 from chartmark.tabular.cells import pieces
 from chartmark.tabular.sinks import LONGEST_CELL, Column, workbook_sinks

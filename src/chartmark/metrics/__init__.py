@@ -1,7 +1,7 @@
 """Precision, recall and F1 of predicted annotations against gold ones."""
 
 from chartmark.metrics.counting import NoteCounts
-from chartmark.metrics.evaluation import Evaluation, Tally, evaluate
+from chartmark.metrics.evaluation import Evaluation, ScoresByLayer, evaluate
 from chartmark.metrics.pairing import Unscored
 from chartmark.metrics.scores import Counts, RelationScores, Score, Scores
 
@@ -12,7 +12,7 @@ __all__ = [
     "RelationScores",
     "Score",
     "Scores",
-    "Tally",
+    "ScoresByLayer",
     "Unscored",
     "evaluate",
 ]

@@ -85,7 +85,7 @@ def agree(
         return None
     agreed = [(_only(a, b), _only(b, a)) for _, _, a, b in shared]
     tables = _pair_tables(agreed, schema, language, distance)
-    symmetric = [relation.name for relation in schema.relations if relation.symmetric]
+    symmetric = list(schema.symmetric_labels)
     symmetric += {r.label for row in shared for d in row[2:] for r in d.relations if r.symmetric}
 
     def count(a: Document, b: Document, lenient: bool = False) -> NoteCounts:

@@ -17,14 +17,14 @@ from chartmark.tabular import plain_name
 if TYPE_CHECKING:
     from chartmark.metrics.diagnostic import Accuracy, Verdicts
 
-T = TypeVar("T", bound="Tally")
+T = TypeVar("T", bound="ScoresByLayer")
 
 MOST_GROUPS: Final = 200
 _LAYERS: Final = ("entities", "attributes", "relations", "unseen")
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class ScoresByLayer:
     """The scores of some notes, by layer."""
 
     entities: Scores
@@ -34,7 +34,7 @@ class Tally:
     notes: tuple[NoteCounts, ...] = field(repr=False)
     tables: Mapping[str, Mapping[str, "Accuracy"]]
     """For `notes` and `patients`, the accuracy of each column, if that was asked for."""
-    groups: Mapping[str, "Tally"]
+    groups: Mapping[str, "ScoresByLayer"]
     """The same for each value of the column that was asked for."""
 
     def to_json(self) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class Tally:
 
 
 @dataclass(frozen=True, slots=True)
-class Evaluation(Tally):
+class Evaluation(ScoresByLayer):
     """`missing` counts scored gold notes that the predictions lacked.
 
     `in_training` counts scored gold notes of the train split, which a model has likely learned.
@@ -58,7 +58,7 @@ class Evaluation(Tally):
     in_training: int
     unscored: Unscored
     split: str
-    sample: Tally | None
+    sample: ScoresByLayer | None
     """From the notes that were sampled by stratum, if others were drawn at random too."""
     weighted_back: bool
     """Whether there are only notes sampled by stratum, so that these are their scores."""
@@ -66,7 +66,9 @@ class Evaluation(Tally):
     """Rows of the patient table that were scored on only some of the patient's notes."""
 
     def to_json(self) -> dict[str, Any]:
-        return Tally.to_json(self) | ({"sample": self.sample.to_json()} if self.sample else {})
+        return ScoresByLayer.to_json(self) | (
+            {"sample": self.sample.to_json()} if self.sample else {}
+        )
 
     def without_tables(self) -> "Evaluation":
         def plain(tally: T) -> T:
@@ -147,7 +149,7 @@ class Scorer:
         unreviewed = sum(note.unreviewed for note in main.notes)
         partial = {note.patient for note in random}.intersection(paired.unfinished)
         return Evaluation(
-            **{name: getattr(main, name) for name in Tally.__dataclass_fields__},
+            **{name: getattr(main, name) for name in ScoresByLayer.__dataclass_fields__},
             missing=sum(note.id not in paired.found for note in paired.gold),
             in_training=sum(note.split == "train" for note in paired.gold),
             unscored=replace(paired.unscored, annotations_outside_reviews=unreviewed),
@@ -157,7 +159,7 @@ class Scorer:
             partial_patients=len(partial) * ("patients" in main.tables),
         )
 
-    def _tally(self, gold: Sequence[Document], sampled: bool, column: str | None) -> Tally:
+    def _tally(self, gold: Sequence[Document], sampled: bool, column: str | None) -> ScoresByLayer:
         counts = [self._count(note, sampled) for note in gold]
         units = [design.weighed(d) if sampled else Unit(design.patient_of(d)) for d in gold]
         rows = defaultdict(list)
@@ -180,7 +182,9 @@ class Scorer:
             truth, guess, lenient=self._lenient, symmetric=self._symmetric, seen=self._seen
         )
 
-    def _pooled(self, notes: Sequence[NoteCounts], units: Sequence[Unit], sampled: bool) -> Tally:
+    def _pooled(
+        self, notes: Sequence[NoteCounts], units: Sequence[Unit], sampled: bool
+    ) -> ScoresByLayer:
         layers = [[getattr(note, name) for note in notes] for name in _LAYERS]
         detected = [note.detection for note in notes]
         if self._intervals or sampled:
@@ -194,7 +198,7 @@ class Scorer:
         else:
             entities, attributes, links, unseen = map(score_labels, layers)
             detection = score(total(detected))
-        return Tally(
+        return ScoresByLayer(
             entities,
             attributes,
             RelationScores(links.micro, links.macro, links.weighted, links.labels, detection),

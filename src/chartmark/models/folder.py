@@ -10,10 +10,10 @@ from chartmark.core import ChartmarkError, InputError, Schema
 from chartmark.core.renaming import Renames
 from chartmark.core.schema_file import schema_from_record, schema_to_record
 from chartmark.distant import Dictionary
-from chartmark.formats.destination import check_destination, publish
 from chartmark.models.adapted import Adapted
 from chartmark.models.pipeline import Pipeline
 from chartmark.models.recipe import Recipe
+from chartmark.runtime.outputs import check_destination, publish
 from chartmark.runtime.temporary import private_folder
 
 FORMAT_VERSION: Final = 2

@@ -7,6 +7,7 @@ from itertools import compress, pairwise
 
 import numpy as np
 
+from chartmark.clinical.cues import Cues, bundled_cues
 from chartmark.core import (
     ChartmarkError,
     Document,
@@ -17,16 +18,15 @@ from chartmark.core import (
     Schema,
     silent,
 )
+from chartmark.core.held_out import HeldOut
+from chartmark.core.options import validate
 from chartmark.core.progress import stage
-from chartmark.core.reserved import Reserved
 from chartmark.distant import Dictionary, without_leaks
-from chartmark.models.attributes import ATTRIBUTE_MODELS, AttributeModel, Choices
-from chartmark.models.attributes.cues import Cues, bundled_cues
+from chartmark.models.attributes import ATTRIBUTE_MODELS, AttributeAnswers, AttributeModel
 from chartmark.models.entities import ENTITY_MODELS, EntityModel, Spans
 from chartmark.models.entities.listed import span_codes
 from chartmark.models.recipe import Recipe
 from chartmark.models.relations import RELATION_MODELS, PairClassifier, arranged
-from chartmark.options import validate
 from chartmark.text import (
     Corpus,
     PairClasses,
@@ -56,7 +56,7 @@ def learnable(corpus: Corpus, loss: LossReport) -> Corpus:
     """The corpus without held-out notes or what gives them away. Even their words stay unseen."""
     if not any(note.held_out for note in corpus.documents):
         return corpus
-    reserved = Reserved(corpus.documents)
+    reserved = HeldOut(corpus.documents)
     notes = (note for note in without_leaks(corpus.documents, loss) if not note.held_out)
     return _part(corpus, list(reserved.others(notes, loss)))
 
@@ -77,7 +77,7 @@ class Pipeline:
         language_rules(recipe.language)
         self.schema, self.recipe = schema, recipe
         self.classes = PairClasses(schema)
-        self.choices = Choices(schema)
+        self.choices = AttributeAnswers(schema)
         self.version = "unsaved"
         self.distance = 0
         self.entities: EntityModel | None = None

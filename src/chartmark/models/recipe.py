@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import Final
 
+from chartmark.core.options import Options, Settings, route
 from chartmark.models.attributes import ATTRIBUTE_MODELS
 from chartmark.models.entities import ENTITY_MODELS
 from chartmark.models.relations import RELATION_MODELS
-from chartmark.options import Options, Settings, route
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any, Final
 import numpy as np
 
 from chartmark.core import ChartmarkError, Document, Progress, UsageError, silent
+from chartmark.core.options import Grid, Settings, route
 from chartmark.metrics import evaluate
 from chartmark.models.pipeline import Pipeline
 from chartmark.models.recipe import OPTION_FIELDS, Recipe, option_keys, option_kinds
-from chartmark.options import Grid, Settings, route
 from chartmark.text import Corpus
 from chartmark.text.compiled import Bools, Ints
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from chartmark.options import Options
+from chartmark.core.options import Options
 from chartmark.text import Tokens
 from chartmark.text.compiled import Ints, distinct
 from chartmark.text.keys import find_keys, index_keys

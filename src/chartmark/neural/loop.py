@@ -55,7 +55,7 @@ class Plan:
     clip: float = 1.0
 
 
-class Trainer(Generic[N]):
+class TrainingLoop(Generic[N]):
     """Holds a network. `build` makes it with its initial weights, the same for the same seed."""
 
     def __init__(self, build: Callable[[], N], options: TrainingOptions, seed: int) -> None:
@@ -146,7 +146,7 @@ class Trainer(Generic[N]):
 class _Stepper(Generic[N]):
     """An optimiser with clipping, a short warm-up and a linear fall to zero."""
 
-    def __init__(self, trainer: Trainer[N], plan: Plan) -> None:
+    def __init__(self, trainer: TrainingLoop[N], plan: Plan) -> None:
         self.trainer, self.plan = trainer, plan
         options, device = trainer.options, trainer.device
         rate = options.rate or plan.rate

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from chartmark.core.extras import require_extra
-from chartmark.options import Options
+from chartmark.core.options import Options
+from chartmark.runtime.extras import require_extra
 
 
 class TrainingOptions(Options):

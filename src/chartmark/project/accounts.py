@@ -1,23 +1,27 @@
-"""`user`: the accounts of a project that several people work on."""
+"""Passwords, and signing in and out."""
 
+import secrets
+import threading
+import time
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from functools import cache
 from typing import Final
 
 from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
 
-from chartmark.core import ChartmarkError, UsageError, unknown_name
-from chartmark.project.sources import StrPath
-from chartmark.project.users import local_user
-from chartmark.store import Connection, Store, annotations, history, leases, tasks, users
-from chartmark.store.notes import NotFoundError
-from chartmark.store.users import ROLES, Role, User
+from chartmark.core import UsageError
+from chartmark.core.messages import Message
+from chartmark.store import Store, history, leases, tallies, users
+from chartmark.store.users import Role, User
 
 SHORTEST_PASSWORD: Final = 10
 LONGEST: Final = 200
 HASHER: Final = PasswordHasher()
+LONGEST_SECONDS: Final = 12 * 3600
+IDLE_SECONDS: Final = 3600
+_HASHING: Final = threading.Semaphore(2)
+"""Each hash takes 64 MB."""
 
 
 def plain(password: str) -> str:
@@ -25,83 +29,75 @@ def plain(password: str) -> str:
     return unicodedata.normalize("NFKC", password)
 
 
-def _hashed(password: str) -> str:
+def hash_password(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST:
         raise UsageError(f"A password needs {SHORTEST_PASSWORD} to {LONGEST} characters.")
     return HASHER.hash(plain(password))
 
 
-def _check_role(role: str) -> None:
-    if role not in ROLES:
-        raise unknown_name("role", role, ROLES)
+@cache
+def _nobodys() -> str:
+    return HASHER.hash(secrets.token_hex())
 
 
-def list_users(project: StrPath) -> list[User]:
-    with Store(Path(project)) as store, store.reading() as db:
-        return users.every(db)
+def check_password(store: Store, name: str, password: str) -> tuple[User, str] | None:
+    """The account and its hash. A name that has none takes as long to refuse."""
+    with store.reading() as db:
+        found = users.find(db, name)
+    try:
+        with _HASHING:
+            HASHER.verify(found[1] if found else _nobodys(), plain(password))
+    except VerificationError:
+        return None
+    return found
 
 
-def add_user(
-    project: StrPath,
-    name: str,
-    password: str,
-    role: Role | None = None,
-    *,
-    author: str | None = None,
-) -> User:
-    """From the first account on, everyone signs in.
-
-    By default that is an admin's, and the work done alone on this computer becomes its own.
-    """
-    name = name.strip()
-    if not (0 < len(name) <= 64 and name.isprintable()):
-        raise UsageError("A name needs 1 to 64 printable characters.")
-    _check_role(role or ROLES[0])
-    hashed = _hashed(password)
-    with Store(Path(project)) as store, store.writing() as db:
-        if users.find(db, name):
-            raise ChartmarkError(f"There is an account named {name!r} already.")
-        user = User(name, role or ("annotator" if users.count(db) else "admin"))
-        detail: dict[str, object] = user._asdict()
-        if not users.count(db) and name != local_user() and tasks.hand_over(db, local_user(), name):
-            annotations.hand_over(db, local_user(), name)
-            detail["earlier name"] = local_user()
-        users.add(db, user, hashed)
-        history.record(db, author or local_user(), "add account", detail)
-    return user
+def sign_in(store: Store, name: str, password: str) -> tuple[User, str] | None:
+    """The person, and the token of their new session."""
+    if not (found := check_password(store, name, password)):
+        return None
+    (user, _), token, now = found, secrets.token_urlsafe(32), time.time()
+    with store.writing() as db:
+        if users.find(db, name) != found:
+            return None
+        users.begin_session(db, token, user.name, now, now - LONGEST_SECONDS)
+        history.record(db, user.name, "sign in", {})
+    return user, token
 
 
-@contextmanager
-def _changing(project: StrPath, name: str) -> Iterator[tuple[Connection, str]]:
-    with Store(Path(project)) as store, store.writing() as db:
-        if not (found := users.find(db, name)):
-            raise NotFoundError(f"The project has no account named {name!r}.")
-        yield db, found[0].name
+def identify(store: Store, token: str, *, active: bool) -> User | None:
+    """Whose session this is. Only `active` use keeps it alive, as a page that polls does not."""
+    with store.reading() as db:
+        session, now = users.session(db, token), time.time()
+    if not session or now > min(session.began + LONGEST_SECONDS, session.used + IDLE_SECONDS):
+        return None
+    if active and now > session.used + 60:
+        with store.writing() as db:
+            users.use_session(db, token, now)
+    return session.user
 
 
-def change_user(
-    project: StrPath,
-    name: str,
-    *,
-    role: Role | None = None,
-    password: str | None = None,
-    author: str | None = None,
-) -> None:
-    """A new password ends the person's sessions, and a new role applies to them at once."""
-    _check_role(role or ROLES[0])
-    hashed, author = None if password is None else _hashed(password), author or local_user()
-    with _changing(project, name) as (db, name):
-        if role:
-            users.set_role(db, name, role)
-            history.record(db, author, "change role", {"name": name, "role": role})
-        if hashed:
-            users.set_password(db, name, hashed)
-            history.record(db, author, "change password", {"name": name})
-
-
-def remove_user(project: StrPath, name: str, *, author: str | None = None) -> None:
-    """The person's work stays, under their name."""
-    with _changing(project, name) as (db, name):
-        users.remove(db, name)
+def sign_out(store: Store, token: str, name: str) -> None:
+    with store.writing() as db:
+        users.end_session(db, token)
         leases.release(db, name)
-        history.record(db, author or local_user(), "remove account", {"name": name})
+
+
+class Account(Message):
+    name: str
+    role: Role
+    tasks: int = 0
+    seconds: float = 0
+
+
+def with_their_work(store: Store) -> list[Account]:
+    with store.reading() as db:
+        work = {person.pop("name"): person for person in tallies.of_people(db)}
+        return [
+            Account(name=name, role=role, **work.get(name, {})) for name, role in users.every(db)
+        ]
+
+
+def has_accounts(store: Store) -> bool:
+    with store.reading() as db:
+        return users.count(db) > 0

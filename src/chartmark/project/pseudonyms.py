@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from chartmark.core import SPLITS, Document, Split
+from chartmark.core import Document, Split
+from chartmark.core.held_out import most_guarded, patient_key, told_words, wording
 from chartmark.core.pseudonyms import TELLING, Pseudonyms
-from chartmark.core.reserved import kin, told_words, wording
-from chartmark.store import Connection, Store, erasure, notes, pseudonyms
+from chartmark.store import Connection, Store, erasure, held_out, notes
 from chartmark.store.settings import Settings
 
 
-class Arrivals:
+class IncomingPatients:
     """Watches a whole source, and then says what it showed of its patients.
 
     A text tells whose it is if one new person brings it, and the project has it in one split or
@@ -33,9 +33,9 @@ class Arrivals:
         """For each that it erased: its words, and all who bring it."""
 
     def watch(self, db: Connection, documents: Iterable[Document]) -> Iterator[Document]:
-        compare = notes.any_has_a_patient(db)
+        compare = held_out.any_has_a_patient(db)
         for note in documents:
-            if (patient := kin(note.patient)) is not None:
+            if (patient := patient_key(note.patient)) is not None:
                 self._see(db, note, patient, compare)
             yield note
 
@@ -44,13 +44,17 @@ class Arrivals:
         self._pseudonyms.add(patient, text, words)
         if patient not in self._names:
             self._names[patient] = notes.patient_of(note)
-            self._known[patient] = notes.split_of_twin(db, note) if compare else None
+            self._known[patient] = held_out.split_of_twin(db, note) if compare else None
         known = self._known[patient]
         if split := known or note.split:
-            self._settled[patient] = _guarded(split, self._settled.get(patient))
+            self._settled[patient] = most_guarded(split, self._settled.get(patient))
         self._notes[patient] += not known
         erased = self._erasures and erasure.remembers(db, erasure.text_key(note.text))
-        if compare and (erased or not known) and (splits := notes.splits_with(db, text)):
+        if (
+            compare
+            and (erased or not known)
+            and (splits := held_out.splits_with(db, ("text", text)))
+        ):
             if not known and words == TELLING:
                 self._stored.setdefault(text, (splits, set()))[1].add(patient)
         elif erased:
@@ -68,17 +72,17 @@ class Arrivals:
         found: dict[int, Split] = {}
         for splits, (patient, *others) in self._stored.values():
             if len(splits) == 1 and not others:
-                found[patient] = _guarded(splits[0], found.get(patient))
+                found[patient] = most_guarded(splits[0], found.get(patient))
         return found
 
     def split(self, note: Document, config: Settings) -> Split:
         """For a patient who has none. Where their ids and notes disagree, the most guarded."""
-        if (patient := kin(note.patient)) is None:
+        if (patient := patient_key(note.patient)) is None:
             return notes.draw_split(notes.patient_of(note), config)
         ids = self._ids(patient)
         known = [x[key] for x in (self._settled, self._returning) for key in ids if key in x]
         name = min(self._names.get(key) or notes.patient_of(note) for key in ids)
-        return _guarded(*known) if known else notes.draw_split(name, config)
+        return most_guarded(*known) if known else notes.draw_split(name, config)
 
     @cached_property
     def _erased_texts(self) -> dict[int, int]:
@@ -103,17 +107,13 @@ class Arrivals:
 
     def was_erased(self, note: Document) -> bool:
         telling = self._erased_texts.get(wording(note.text)) == TELLING
-        return telling or kin(note.patient) in self._erased_patients
-
-
-def _guarded(*splits: Split | None) -> Split:
-    return max(filter(None, splits), key=SPLITS.index)
+        return telling or patient_key(note.patient) in self._erased_patients
 
 
 def withhold_pseudonyms(store: Store) -> None:
     """For a project whose imports were not checked for patients with several ids."""
     with store.reading() as db:
-        needed = pseudonyms.exposed(db)
+        needed = held_out.exposed_pseudonyms(db)
     if needed:
         with store.writing() as db:
-            pseudonyms.withhold_exposed(db)
+            held_out.withhold_pseudonyms(db)

@@ -8,10 +8,11 @@ from pydantic import BaseModel, ValidationError
 
 from chartmark.core import ChartmarkError, InputError, Schema
 from chartmark.core.schema_file import schema_from_record, schema_to_record
-from chartmark.formats.sidecar import project_record
-from chartmark.project.lifecycle import check_settings
-from chartmark.project.schema_changes import adopt_labels
-from chartmark.project.sources import StrPath, project_settings
+from chartmark.core.settings import check_settings
+from chartmark.formats.common.sidecar import project_record
+from chartmark.project.label_changes import adopt_labels
+from chartmark.project.sources import project_settings
+from chartmark.runtime import StrPath
 from chartmark.store import Connection, settings
 from chartmark.store.settings import Settings
 
@@ -51,7 +52,7 @@ def read_setup(source: StrPath) -> Setup | None:
         check_settings(record.language, record.distance)
         if record.cues:
             # Imported here, so that an import of plain notes loads no model.
-            from chartmark.models.attributes.cues import parse_cues
+            from chartmark.clinical.cues import parse_cues
 
             parse_cues(record.cues)
         choices = {name: getattr(record, name) for name in _CHOICES}

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 
 from chartmark import formats
 from chartmark.core import Document, InputError, LossReport, Progress, Schema, silent
 from chartmark.core.schema_file import load_schema as load_toml_schema
 from chartmark.formats import ReadOptions
-from chartmark.formats.overwriting import WasErased
-from chartmark.project.sample_marks import marked, marks
+from chartmark.formats.common.overwriting import WasErased
+from chartmark.project.sample_weights import marked, marks
+from chartmark.runtime import StrPath
 from chartmark.store import Store, erasure, is_project, notes, settings
 
-StrPath = str | PathLike[str]
 SchemaSource = Schema | StrPath | None
 """A schema, a template's name, a TOML file or a brat `annotation.conf`. None: infer it."""
 

@@ -1,18 +1,51 @@
 """Term lists as a user names them, `LABEL=FILE`, and as a project keeps them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 
 from chartmark.core import InputError, LossReport, Schema, UsageError, unknown_name
-from chartmark.distant import Term, TermOptions, read_terms
-from chartmark.project.sources import StrPath
-from chartmark.project.users import local_user
-from chartmark.store import Store, is_project, settings, terms
+from chartmark.distant import Dictionary, Term, TermOptions, read_terms
+from chartmark.runtime import StrPath, as_paths
+from chartmark.store import Connection, Store, history, is_project, settings, terms
+from chartmark.store.settings import Settings
 
 TermFiles = Mapping[str, StrPath | Iterable[StrPath]]
 """One or more files for each entity label."""
+
+
+def require_lists(lists: Collection[str]) -> None:
+    if not lists:
+        raise UsageError("Augmentation swaps in listed terms. Give a list with --terms LABEL=FILE.")
+
+
+def set_terms(store: Store, label: str, listed: Iterable[Term], author: str) -> int:
+    """Make this the term list of an entity label, and count its terms."""
+    rows = [(term.text, term.code) for term in listed]
+    with store.writing() as db:
+        config = settings.load(db)
+        if label not in config.schema.entity_labels:
+            raise unknown_name("entity label", label, config.schema.entity_labels)
+        count = terms.replace(db, label, rows)
+        settings.change(db, terms_revision=config.terms_revision + 1)
+        history.record(db, author, "set terms", {"label": label, "terms": count}, teaches=True)
+    return count
+
+
+class TermCache:
+    """The project's term lists as a dictionary, rebuilt only when they change."""
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._dictionary: Dictionary | None = None
+
+    def current(self, db: Connection, config: Settings) -> Dictionary | None:
+        key = (config.terms_revision, config.schema.entity_labels)
+        if key != self._key:
+            labels = [label for label in terms.counts(db) if label in key[1]]
+            lists = {label: (Term(*row) for row in terms.of(db, label)) for label in labels}
+            self._dictionary, self._key = Dictionary(lists) if lists else None, key
+        return self._dictionary
 
 
 def parse(specs: Iterable[str]) -> dict[str, list[Path]]:
@@ -34,10 +67,7 @@ def read(
 ) -> dict[str, Iterator[Term]]:
     """A stream of terms for each label, from all of its files."""
     return {
-        label: chain.from_iterable(
-            read_terms(path, options, loss)
-            for path in ([paths] if isinstance(paths, str | PathLike) else paths)
-        )
+        label: chain.from_iterable(read_terms(path, options, loss) for path in as_paths(paths))
         for label, paths in files.items()
     }
 
@@ -73,30 +103,6 @@ def _beside_notes(listed: Iterator[Term]) -> Iterator[Term]:
         # Here --encoding is that of the notes.
         remedy = error.remedy.replace("--encoding", "--terms-encoding")
         raise InputError(error.path, error.line, error.cause, remedy) from None
-
-
-def keep(
-    project: StrPath,
-    files: TermFiles,
-    options: TermOptions | None = None,
-    loss: LossReport | None = None,
-) -> dict[str, int]:
-    """Make these files the project's lists for their labels; no file removes a label's list.
-
-    Returns the number of terms in each list that the project then has.
-    """
-    # The workbench builds on this package, so it cannot be imported first.
-    from chartmark.project.workbench.knowledge import set_terms
-
-    with Store(Path(project)) as store:
-        with store.reading() as db:
-            check_labels(files, settings.load(db).schema.entity_labels)
-        # Every file is read before any is stored, so that a bad one changes nothing.
-        lists = {label: list(found) for label, found in read(files, options, loss).items()}
-        for label, listed in lists.items():
-            set_terms(store, label, listed, local_user())
-        with store.reading() as db:
-            return terms.counts(db)
 
 
 def check_labels(labels: Iterable[str], known: tuple[str, ...]) -> None:

@@ -15,27 +15,17 @@ from starlette.exceptions import HTTPException
 
 from chartmark.core import ChartmarkError
 from chartmark.core.errors import ForbiddenError
-from chartmark.project.reimporting import OtherDetailsError
-from chartmark.project.schema_changes import StaleSchemaError
-from chartmark.project.workbench import jobs
-from chartmark.project.workbench.bench import Workbench
-from chartmark.project.workbench.editing import StaleEditError
-from chartmark.project.workbench.final import FinalTraining
-from chartmark.project.workbench.opening import TakenError
-from chartmark.project.workbench.page_messages import without_options
-from chartmark.project.workbench.results import Results
-from chartmark.project.workbench.settling import SettledError
-from chartmark.project.workbench.transfers import Transfers
+from chartmark.project.import_corrections import OtherDetailsError
+from chartmark.project.label_changes import StaleSchemaError
 from chartmark.server import pages, permissions
 from chartmark.server.exposure import Exposure
 from chartmark.server.guard import Cookie, Guard
 from chartmark.server.routes import (
-    Background,
     Problem,
     accounts,
-    annotating,
-    final,
-    overview,
+    annotate,
+    dashboard,
+    final_model,
     record,
     results,
     review,
@@ -46,6 +36,13 @@ from chartmark.server.routes import (
 from chartmark.server.throttle import Throttle
 from chartmark.store.database import StorageError
 from chartmark.store.notes import NotFoundError
+from chartmark.workbench.annotate.edits import StaleEditError
+from chartmark.workbench.annotate.queues import TakenError
+from chartmark.workbench.jobs import Jobs
+from chartmark.workbench.page_messages import without_options
+from chartmark.workbench.review.disputes import SettledError
+from chartmark.workbench.transfer.files import Transfers
+from chartmark.workbench.workbench import Workbench
 
 _STATUS = {
     ForbiddenError: 403,
@@ -54,7 +51,18 @@ _STATUS = {
     OtherDetailsError: 409,
     StorageError: 503,
 }
-_ROUTES = (annotating, setup, uploads, overview, results, final, scores, review, record, accounts)
+_ROUTES = (
+    annotate,
+    setup,
+    uploads,
+    dashboard,
+    results,
+    final_model,
+    scores,
+    review,
+    record,
+    accounts,
+)
 
 
 def create_app(
@@ -77,9 +85,7 @@ def create_app(
         lifespan=_lifespan,
     )
     app.state.bench, app.state.transfers = bench, Transfers(bench.store.path)
-    app.state.results, app.state.final = Results(bench.store), FinalTraining(bench.store)
-    functions = jobs.score, jobs.stratify, jobs.find_mistakes
-    app.state.jobs = Background(*(jobs.Job(bench.store.path, function) for function in functions))
+    app.state.jobs = Jobs(bench.store)
     app.state.cookie, app.state.throttle = Cookie(port, exposure), Throttle()
     bench.after_erasure = partial(_stop_work, app)
     for module in _ROUTES:
@@ -109,8 +115,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def _stop_work(app: FastAPI) -> None:
     """End all that runs in the background, and remove its files."""
-    for runner in (app.state.results, app.state.final, *vars(app.state.jobs).values()):
-        runner.close()
+    app.state.jobs.close()
     app.state.transfers.remove_idle()
 
 

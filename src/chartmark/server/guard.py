@@ -13,12 +13,11 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from chartmark.core.errors import safe_message
-from chartmark.project import sessions
-from chartmark.project.workbench.bench import Workbench
+from chartmark.project import accounts
 from chartmark.server.exposure import Exposure
-from chartmark.store import users
 from chartmark.store.database import StorageError
 from chartmark.store.users import User
+from chartmark.workbench.workbench import Workbench
 
 MAX_MESSAGE_BYTES: Final = 64 * 2**20
 """Any request but an upload, which has a limit of its own."""
@@ -143,12 +142,11 @@ class Guard:
         offered = [token for token in (bearer, request.cookies.get(self._cookie.name)) if token]
         state, store = request.state, self._bench.store
         state.user = state.session = None
-        with store.reading() as db:
-            team = self._exposure.shared or users.count(db) > 0
+        team = self._exposure.shared or accounts.has_accounts(store)
         for token in offered:
             if not team and self._is_token(token):
                 state.user = User(self._bench.author, "admin")
-            elif team and (user := sessions.identify(store, token, active=active)):
+            elif team and (user := accounts.identify(store, token, active=active)):
                 state.user, state.session = user, token
                 break
         return team

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import RedirectResponse, Response
 from fastapi.templating import Jinja2Templates
 
-from chartmark.project.configuring import view_project
+from chartmark.project.configuration import view_project
 from chartmark.server.permissions import PAGES
 from chartmark.server.routes import Bench, Person
 
@@ -45,7 +45,7 @@ async def show(request: Request, bench: Bench, user: Person, page: str) -> Respo
         "pages": {name: shown for name, (shown, needed) in PAGES.items() if user.may(needed)},
         "static": STATIC,
         "project": bench.store.path.stem,
-        "erasures": bench.adviser.erasures,
+        "erasures": bench.suggester.erasures,
         "user": user,
         "signed_in": bool(request.state.session),
     }

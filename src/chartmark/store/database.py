@@ -11,16 +11,19 @@ from queue import Empty, SimpleQueue
 from typing import Final, Self
 
 from chartmark.core import ChartmarkError, InputError
-from chartmark.core.reserved import kin, wording
+from chartmark.core.held_out import patient_key, wording
 from chartmark.runtime.sqlite import file_uri, require_sqlite, vacuum
 from chartmark.runtime.temporary import nameless_database, sweep
 from chartmark.store.drives import refuse_network_drive
 
 Connection = sqlite3.Connection
-
 _APPLICATION_ID: Final = int.from_bytes(b"chmk")
 _WAIT_SECONDS: Final = 20
 _OLDEST_SQLITE: Final = (3, 34)
+
+
+def journals(project: Path) -> list[Path]:
+    return [project.with_name(project.name + suffix) for suffix in ("-wal", "-shm")]
 
 
 class StorageError(ChartmarkError):
@@ -62,8 +65,8 @@ def _version(db: Connection) -> int:
 
 
 def _upgrade(db: Connection) -> None:
-    for function in (kin, wording):
-        db.create_function(function.__name__, 1, function)
+    db.create_function("kin", 1, patient_key)
+    db.create_function("wording", 1, wording)
     version = _version(db)  # Another process may have got there first.
     for number, script in enumerate(_migrations()[version:], version + 1):
         for statement in _statements(script):

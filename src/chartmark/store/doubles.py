@@ -2,17 +2,17 @@
 
 import json
 import time
+from dataclasses import dataclass
 from typing import Literal, cast
 
-from chartmark.core import Split
-from chartmark.store import tasks
+from chartmark.core import Document, Split
+from chartmark.store import items, notes, tasks, users
 from chartmark.store.database import Connection
 from chartmark.store.notes import NotFoundError
 from chartmark.store.states import UNFINISHED
 from chartmark.store.tasks import Question, StoredTask
 
 State = Literal["open", "disputed", "agreed", "settled", "single"]
-
 _DONE = "('awaiting', 'confirmed')"
 _LIVE = "(state = 'awaiting' OR (state = 'open' AND leased > ?1))"
 """A version that is there, or on its way."""
@@ -108,3 +108,31 @@ def numbers(db: Connection, *states: State, calibration: bool | None = None) -> 
         (*states, calibration),
     )
     return [number for (number,) in rows]
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    note: str
+    split: Split
+    by: list[str]
+    """Who has annotated it."""
+    needs: Literal["a second annotator", "a reviewer"]
+    people: list[str]
+    """Who could be that."""
+
+
+def waiting_notes(db: Connection) -> dict[int, Waiting]:
+    """The held-out ones, by note number."""
+    accounts, found = users.every(db), {}
+    for number, id, split, state, by in awaiting_held_out(db):
+        if state == "disputed":
+            reviewers = [user.name for user in accounts if user.may("reviewer")]
+            found[number] = Waiting(id, split, by, "a reviewer", reviewers)
+        else:
+            others = [user.name for user in accounts if user.name not in by]
+            found[number] = Waiting(id, split, by, "a second annotator", others)
+    return found
+
+
+def version_of(db: Connection, task: StoredTask) -> Document:
+    return items.unpack(notes.load(db, task.question.note).document, task.version)

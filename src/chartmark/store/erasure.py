@@ -4,9 +4,9 @@ import json
 from typing import Final
 
 from chartmark.core import Document
+from chartmark.core.held_out import is_telling, patient_key, wording
 from chartmark.core.pseudonyms import TELLING
-from chartmark.core.reserved import is_telling, kin, wording
-from chartmark.store import notes, pseudonyms
+from chartmark.store import held_out, notes
 from chartmark.store.database import Connection
 
 _LISTED: Final = "note IN (SELECT value FROM json_each(?))"
@@ -23,16 +23,16 @@ def notes_of(db: Connection, patient: str) -> list[int]:
 
 
 def spellings(db: Connection, key: int | None) -> list[str]:
-    """The project's ids that have this `kin`."""
+    """The project's ids that have this `patient_key`."""
     query = "SELECT DISTINCT substr(patient, 9) FROM notes WHERE kin = ? ORDER BY 1"
     return [name for (name,) in db.execute(query, (key,))]
 
 
 def other_ids(db: Connection, patient: str) -> tuple[list[str], list[str]]:
     """Those that are the same person's, and those that only may be."""
-    own = kin(patient)
+    own = patient_key(patient)
     same, similar = [name for name in spellings(db, own) if name != patient], list[str]()
-    for pair in pseudonyms.stored(db).pairs():
+    for pair in held_out.pseudonyms(db).pairs():
         if own in pair[:2]:
             # One text, written on two days, may be a form that only these two were given.
             sure = pair.sure and (len(pair.texts) > 1 or _days(db, pair.texts[0]) < 2)
@@ -54,12 +54,12 @@ def _id_key(id: str) -> int:
 
 
 def text_key(text: str) -> int:
-    # The wording of a short text could be the `kin` of a patient.
+    # The wording of a short text could be a patient's key.
     return wording(text if is_telling(text) else f"\0\0{text}")
 
 
 def erase(db: Connection, numbers: list[int], patients: list[str]) -> None:
-    keys = list(map(kin, patients))
+    keys = list(map(patient_key, patients))
     for number in numbers:
         note = notes.load(db, number).document
         keys += [_note_key(note), _id_key(note.id), text_key(note.text)]
@@ -96,7 +96,7 @@ def was_erased(db: Connection, note: Document) -> bool:
     if note.patient is None:
         other = wording(note.text) if is_telling(note.text) else None
     else:
-        other = None if notes.split_of(db, notes.patient_of(note)) else kin(note.patient)
+        other = None if notes.split_of(db, notes.patient_of(note)) else patient_key(note.patient)
     return remembers(db, _note_key(note), other)
 
 

@@ -5,14 +5,13 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import product
 from types import MappingProxyType
 from typing import Any, NamedTuple, cast
 
-from chartmark.core import SPLITS, ChartmarkError, Document, EntityKey, Split
+from chartmark.core import ChartmarkError, Document, EntityKey, Split
+from chartmark.core.held_out import Identity, patient_key
 from chartmark.core.records import document_from_record, document_to_record
-from chartmark.core.reserved import copied_from, kin, wording
-from chartmark.store import history, items
+from chartmark.store import held_out, items
 from chartmark.store.database import Connection
 from chartmark.store.settings import Settings
 from chartmark.store.states import MarkState
@@ -44,8 +43,8 @@ class Note(NamedTuple):
         return "draft" if key in self.drafts else "confirmed"
 
     @property
-    def confirmed(self) -> Document:
-        """The note without its drafts: all that a model or an export may see."""
+    def without_drafts(self) -> Document:
+        """All that a model or an export may see."""
         if not self.drafts:
             return self.document
         kept = self.document.map_entities(lambda e: None if e.key in self.drafts else e)
@@ -66,37 +65,6 @@ def draw_split(patient: str, settings: Settings) -> Split:
     return "test" if draw < share else "validation" if draw < 1.5 * share else "train"
 
 
-def _twins(document: Document) -> list[tuple[str, int | None]]:
-    """Conditions, each with its value, that find the notes of the same patient or text."""
-    key = wording(document.text)
-    copies = [(f"wording = ? AND (kin ISNULL) = {x:d}", key) for x in copied_from(document)]
-    return [*copies, *[("kin = ?", kin(document.patient))] * bool(document.patient)]
-
-
-def _most_guarded(db: Connection, twins: Iterable[tuple[str, int | None]]) -> Split | None:
-    query = "SELECT 1 FROM notes WHERE {} AND split = ?"
-    for split, (test, key) in product(reversed(SPLITS), twins):
-        if db.execute(query.format(test), (key, split)).fetchone():
-            return split
-    return None
-
-
-def split_of_twin(db: Connection, document: Document) -> Split | None:
-    """That of the note's patient in another spelling or, if it has none, of its original."""
-    twins = _twins(document)
-    return _most_guarded(db, twins[-1:] if document.patient else twins)
-
-
-def any_has_a_patient(db: Connection) -> bool:
-    return db.execute("SELECT 1 FROM notes WHERE kin NOTNULL").fetchone() is not None
-
-
-def splits_with(db: Connection, text: int) -> list[Split]:
-    """Those in which a patient has a note with this `wording`."""
-    query = "SELECT DISTINCT split FROM notes WHERE wording = ? AND (kin ISNULL) = 0"
-    return [split for (split,) in db.execute(query, (text,))]
-
-
 def split_of(db: Connection, patient: str) -> Split | None:
     row = db.execute("SELECT split FROM patients WHERE patient = ?", (patient,)).fetchone()
     return cast(Split, row[0]) if row else None
@@ -107,12 +75,13 @@ def add(db: Connection, document: Document, split: Split, seed: int) -> int:
     patient = patient_of(document)
     db.execute("INSERT OR IGNORE INTO patients VALUES (?, ?)", (patient, split))
     split = split_of(db, patient) or split
-    keys = wording(document.text), kin(document.patient)
+    own = Identity.of(document)
+    keys = own.text, own.patient, held_out.withhold_twins(db, own, split)
     lot, words = _lot(seed, f"lot {document.id}"), len(document.text.split())
     number = db.execute(
         "INSERT INTO notes (id, patient, split, lot, words, wording, kin, withheld)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (document.id, patient, split, lot, words, *keys, _withhold(db, document, split)),
+        (document.id, patient, split, lot, words, *keys),
     ).lastrowid
     db.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, _details(document), document.text))
     db.execute("INSERT INTO search (rowid, text) VALUES (?, ?)", (number, document.text))
@@ -128,11 +97,11 @@ def describe(db: Connection, number: int, document: Document) -> None:
     """Replace the note's id, date and other fields. For another patient, call `give_to` too."""
     db.execute("UPDATE texts SET details = ? WHERE note = ?", (_details(document), number))
     change = "UPDATE notes SET id = ?, kin = ? WHERE note = ?"
-    db.execute(change, (document.id, kin(document.patient), number))
+    db.execute(change, (document.id, patient_key(document.patient), number))
 
 
 def give_to(db: Connection, numbers: Iterable[int], patient: str) -> None:
-    """Call `set_split` and `withhold_afresh` next."""
+    """Call `set_split` and `held_out.withhold_afresh` next."""
     db.execute("INSERT OR IGNORE INTO patients VALUES (?, 'train')", (patient,))
     db.executemany("UPDATE notes SET patient = ? WHERE note = ?", ((patient, n) for n in numbers))
 
@@ -156,32 +125,6 @@ def of_patient(db: Connection, patient: str) -> list[int]:
 
 def with_wording(db: Connection, key: int) -> list[int]:
     return [n for (n,) in db.execute("SELECT note FROM notes WHERE wording = ? ORDER BY 1", (key,))]
-
-
-def withhold_afresh(db: Connection, changed: Iterable[int]) -> None:
-    """After some notes got other patients or splits, or were removed."""
-    for number in {*changed, *(n for (n,) in db.execute("SELECT note FROM notes WHERE withheld"))}:
-        document = load(db, number).document
-        withheld = _withhold(db, document, cast(Split, document.split))
-        db.execute("UPDATE notes SET withheld = ? WHERE note = ?", (withheld, number))
-
-
-def _withhold(db: Connection, document: Document, split: Split) -> bool:
-    """Withhold the less guarded twins of a new note, and tell whether that is withheld itself."""
-    twins, rank = _twins(document), SPLITS.index(split)
-    for (test, key), other in product(twins, SPLITS[:rank]):
-        withhold(db, test, key, other)
-    return SPLITS.index(_most_guarded(db, twins) or split) > rank
-
-
-def withhold(db: Connection, test: str, key: int | None, split: Split) -> None:
-    """The notes of a split that meet a condition. Models that learned from them are outdated."""
-    where = f"WHERE {test} AND split = ? AND withheld = 0"
-    query = f"SELECT revision > 0 AND split = 'train' FROM notes {where}"
-    if worked := [each for (each,) in db.execute(query, (key, split))]:
-        db.execute(f"UPDATE notes SET withheld = 1 {where}", (key, split))
-    if any(worked):
-        history.record(db, "chartmark", history.WITHHELD, {"notes": sum(worked)}, teaches=True)
 
 
 def is_blind(db: Connection, number: int) -> bool:

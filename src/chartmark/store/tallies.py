@@ -13,7 +13,7 @@ _AIDED = "state = 'confirmed' AND NOT blind"
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
+class Acceptance:
     """Some consecutive confirmed tasks, and what became of their suggestions."""
 
     tasks: int
@@ -45,7 +45,7 @@ def of_tasks(db: Connection) -> dict[str, Any]:
     }
 
 
-def acceptance(db: Connection, groups: int) -> list[Round]:
+def acceptance(db: Connection, groups: int) -> list[Acceptance]:
     count = db.execute(f"SELECT count(*) FROM tasks WHERE {_AIDED}").fetchone()[0]
     rows = db.execute(
         "SELECT count(*), sum(suggested), sum(accepted), sum(added), total(seconds) FROM ("
@@ -53,7 +53,7 @@ def acceptance(db: Connection, groups: int) -> list[Round]:
         f" FROM tasks WHERE {_AIDED}) GROUP BY part ORDER BY part",
         (min(groups, max(1, count // 5)),),
     )
-    return [Round(*row) for row in rows]
+    return [Acceptance(*row) for row in rows]
 
 
 def of_people(db: Connection) -> list[dict[str, Any]]:

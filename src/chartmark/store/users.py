@@ -19,7 +19,7 @@ class User(NamedTuple):
         return ROLES.index(self.role) >= ROLES.index(role)
 
 
-class Session(NamedTuple):
+class StoredSession(NamedTuple):
     user: User
     began: float
     used: float
@@ -77,10 +77,10 @@ def begin_session(db: Connection, token: str, name: str, now: float, oldest: flo
     db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?)", (_digest(token), name, now, now))
 
 
-def session(db: Connection, token: str) -> Session | None:
+def session(db: Connection, token: str) -> StoredSession | None:
     query = "SELECT name, role, began, used FROM sessions JOIN users USING (name) WHERE token = ?"
     row = db.execute(query, (_digest(token),)).fetchone()
-    return Session(User(row[0], row[1]), row[2], row[3]) if row else None
+    return StoredSession(User(row[0], row[1]), row[2], row[3]) if row else None
 
 
 def use_session(db: Connection, token: str, now: float) -> None:

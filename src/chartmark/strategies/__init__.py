@@ -1,6 +1,6 @@
 """Choosing what to ask next, from arrays alone."""
 
-from chartmark.core import Registry
+from chartmark.runtime.plugins import Registry
 from chartmark.strategies.base import Decisions, Pool, Strategy
 
 STRATEGIES: Registry[type[Strategy]] = Registry(

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from chartmark.options import Options
+from chartmark.core.options import Options
 from chartmark.strategies.base import Pool, Rows, Scores, entropy, highest
 
 _ASKED_AGAIN = 0.2

@@ -5,7 +5,7 @@ from typing import ClassVar, Final
 import numpy as np
 from pydantic import Field
 
-from chartmark.options import Options
+from chartmark.core.options import Options
 from chartmark.strategies.base import Pool, Rows, Scores, entropy, highest
 from chartmark.strategies.published import Ranking, RankingOptions
 

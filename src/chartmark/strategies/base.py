@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartmark.core import ChartmarkError
-from chartmark.options import Options
+from chartmark.core.options import Options
 
 Rows = NDArray[np.int64]
 Scores = NDArray[np.floating[Any]]

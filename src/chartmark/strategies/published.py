@@ -6,7 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 from pydantic import Field
 
-from chartmark.options import Options
+from chartmark.core.options import Options
 from chartmark.strategies.base import Pool, Rows, highest
 
 

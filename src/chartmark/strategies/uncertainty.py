@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from chartmark.options import Options
+from chartmark.core.options import Options
 from chartmark.strategies.base import Pool, Rows, Scores, entropy, highest
 from chartmark.strategies.published import Ranking, RankingOptions
 

@@ -21,7 +21,7 @@ _FOOTER = re.compile(r"\(\d+ rows?(?:\(s\))?(?: affected)?\)\s*")
 """What database clients print below a result."""
 
 
-class _Layout(NamedTuple):
+class _Dialect(NamedTuple):
     """One way to read a file. The greatest is the likeliest."""
 
     named: bool
@@ -64,14 +64,14 @@ def read_delimited(
     return Table(name, columns, _squared(rows, len(columns), name, on_bad_row, ragged))
 
 
-def _likeliest(lines: Iterator[str], separators: str, names: set[str]) -> _Layout:
+def _likeliest(lines: Iterator[str], separators: str, names: set[str]) -> _Dialect:
     layouts = [_layout(_sample(lines, mark), mark, names) for mark in separators]
     best = max(filter(None, layouts), key=lambda layout: layout[:3], default=None)
     header = named_row(_sample(lines, _NO_SEPARATOR), names, 1)
     # The cells of a single column may hold commas, but seldom as many in every row.
     if best and (best.named or best.regular >= (0.6 if header is None else 0.95)):
         return best
-    return _Layout(header is not None, 1, 1, header or 0, _NO_SEPARATOR)
+    return _Dialect(header is not None, 1, 1, header or 0, _NO_SEPARATOR)
 
 
 def _sample(lines: Iterator[str], separator: str) -> list[list[str]]:
@@ -82,14 +82,14 @@ def _sample(lines: Iterator[str], separator: str) -> list[list[str]]:
     return found
 
 
-def _layout(sample: list[list[str]], separator: str, names: set[str]) -> _Layout | None:
+def _layout(sample: list[list[str]], separator: str, names: set[str]) -> _Dialect | None:
     named = named_row(sample, names, 2)
     header = first_full_row(sample) if named is None else named
     if header is None:
         return None
     width, body = len(sample[header]), sample[header + 1 :]
     regular = sum(len(cells) == width for cells in body) / len(body) if body else header == 0
-    return _Layout(named is not None, regular, width, header, separator)
+    return _Dialect(named is not None, regular, width, header, separator)
 
 
 def _records(lines: Iterator[str], separator: str, *, strict: bool) -> Iterator[Row]:

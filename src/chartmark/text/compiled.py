@@ -21,9 +21,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Everything but the assumption that no value is infinite or NaN.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
+CACHE_VERSION = 2
+"""Raise it when a compiled helper changes, or a class that compiled code takes is renamed.
+
+numba's files outlast an upgrade. It notices neither, and would run the old helper or fail to load.
+"""
+
 
 def compiled(function: F) -> F:
     """Compile on first call and keep the machine code on disk for later runs."""
+    function.__qualname__ += f"_{CACHE_VERSION}"  # numba names the files after it.
     options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
     dispatcher = cast(Any, numba).njit(**options)(function)
     # With no folder of the user's own to keep it in, each run compiles. Loading the code from a

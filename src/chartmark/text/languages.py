@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from chartmark.core.choices import check_language
+from chartmark.core.settings import check_language
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import Any, Final, TypeVar, cast
 import numpy as np
 
 from chartmark.core import LossReport, Relation, Schema, includes
-from chartmark.core.choices import MAX_DISTANCE
+from chartmark.core.settings import MAX_DISTANCE
 from chartmark.text.compiled import Bools, Ints, ranges
 from chartmark.text.corpus import Corpus
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from chartmark.core import ChartmarkError
-from chartmark.core.extras import require_extra
+from chartmark.runtime.extras import require_extra
 from chartmark.text.compiled import Ints
 from chartmark.text.corpus import Corpus
 from chartmark.text.spellings import spellings

@@ -6,10 +6,10 @@ from sklearn.ensemble import RandomForestClassifier
 
 from chartmark.core import ChartmarkError
 from chartmark.models import Pipeline, Recipe
-from chartmark.models.relations.bilstm.network import positions, tokens_of
+from chartmark.models.relations.bilstm.classifier import positions, tokens_of
 from chartmark.models.relations.forest import model as forest
 from chartmark.models.relations.forest.features import commonest, featurise
-from chartmark.models.relations.forest.trees import flattened, votes
+from chartmark.models.relations.forest.model import flattened, votes
 from chartmark.text import Corpus, Tokens
 from tests.models.relations.toy import CLASSES, SCHEMA, answers, marked, pairs_of, toy, toy_notes
 

@@ -12,10 +12,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
-from chartmark.embeddings.elmo.network import LAYERS, Batch, BiLanguageModel, characters
+from chartmark.embeddings.elmo.network import LAYERS, BiLanguageModel, WordBatch, characters
 from chartmark.embeddings.folder import LANGUAGE_MODEL_FILES
 from chartmark.embeddings.vectors import intact
-from chartmark.neural.loop import Trainer
+from chartmark.neural.loop import TrainingLoop
 from chartmark.neural.options import TrainingOptions
 from chartmark.text import Corpus
 from chartmark.text.compiled import Ints, ranges
@@ -33,7 +33,7 @@ class LanguageModel:
         self._units, self.width = units, 2 * units
         # In 16 bits a sentence's result would depend on the others in its batch.
         options = TrainingOptions.model_validate({"precision": "full"})
-        self._trainer = Trainer(lambda: BiLanguageModel(units), options, seed=0)
+        self._trainer = TrainingLoop(lambda: BiLanguageModel(units), options, seed=0)
         self._trainer.network.load_state_dict(weights)
 
     def layers(self, corpus: Corpus, starts: Ints, ends: Ints) -> NDArray[np.float16]:
@@ -50,7 +50,7 @@ class LanguageModel:
         found = np.empty((len(text), LAYERS, self.width), np.float16)
 
         def run(rows: Ints) -> None:
-            batch = Batch.of(text, edges[rows], edges[rows + 1])
+            batch = WordBatch.of(text, edges[rows], edges[rows + 1])
             words = trainer.network.spell(trainer.tensor(codes[batch.words]))
             states = trainer.network(words, trainer.tensor(batch.ways))
             sentence = np.repeat(np.arange(len(rows)), batch.lengths)

@@ -39,7 +39,7 @@ def _code(character: str) -> int:
 
 
 @dataclass(frozen=True)
-class Batch:
+class WordBatch:
     """Sentences as rows of the batch's own list of distinct words."""
 
     words: Ints
@@ -49,7 +49,7 @@ class Batch:
     lengths: Ints
 
     @classmethod
-    def of(cls, text: Ints, starts: Ints, ends: Ints) -> "Batch":
+    def of(cls, text: Ints, starts: Ints, ends: Ints) -> "WordBatch":
         forwards = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         # Both ways are padded on the right: packed sequences are several times slower on a CPU.
         both = padded([*forwards, *(sentence[::-1] for sentence in forwards)], multiple=2)

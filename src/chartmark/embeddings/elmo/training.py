@@ -11,12 +11,12 @@ from torch.nn.functional import cross_entropy, pad
 from chartmark.core import Progress
 from chartmark.core.progress import stage
 from chartmark.embeddings.elmo.model import LanguageModel
-from chartmark.embeddings.elmo.network import Batch, BiLanguageModel, characters
+from chartmark.embeddings.elmo.network import BiLanguageModel, WordBatch, characters
 from chartmark.embeddings.geometry import to_unit
 from chartmark.embeddings.options import ElmoOptions
 from chartmark.embeddings.spool import Spool, sentences_of
 from chartmark.embeddings.vectors import Vectors, word_key
-from chartmark.neural.loop import Lesson, Plan, Trainer
+from chartmark.neural.loop import Lesson, Plan, TrainingLoop
 from chartmark.neural.options import TrainingOptions
 from chartmark.text.compiled import Floats, Ints
 
@@ -50,7 +50,7 @@ class _Course:
     def __init__(self, words: list[str], options: ElmoOptions, seed: int) -> None:
         self._common = {word: row for row, word in enumerate(words[:_COMMON], 1)}
         loop = options.model_dump(include={"batch", "rate", "precision", "device"})
-        self.trainer = Trainer(
+        self.trainer = TrainingLoop(
             lambda: _Student(options, len(self._common)), TrainingOptions(**loop), seed
         )
 
@@ -65,12 +65,12 @@ class _Course:
         edges = np.cumsum([0, *map(len, sentences)])
 
         def loss(rows: Ints) -> Tensor:
-            batch = Batch.of(text, edges[rows], edges[rows + 1])
+            batch = WordBatch.of(text, edges[rows], edges[rows + 1])
             return self._loss(batch, codes[batch.words], common[batch.words])
 
         return Lesson(np.diff(edges) + 1, loss, 2 * (len(text) + len(sentences)))
 
-    def _loss(self, batch: Batch, codes: Ints, common: Ints) -> Tensor:
+    def _loss(self, batch: WordBatch, codes: Ints, common: Ints) -> Tensor:
         """A softmax over the batch's own words, so its cost does not grow with the vocabulary."""
         network, tensor = self.trainer.network, self.trainer.tensor
         spelt = network.body.spell(tensor(codes))

@@ -9,7 +9,7 @@ import numpy as np
 
 from chartmark.embeddings.foreign.kept import (
     WIDEST,
-    Kept,
+    KeptWords,
     UnreadableError,
     exactly,
     unrecognised,
@@ -34,7 +34,7 @@ def read_fasttext(stream: BufferedReader) -> Vectors:
         raise _compressed()
     if not (2 <= width <= WIDEST and entries == count and buckets >= 0 and longest <= 32):
         raise unrecognised()
-    kept, written, rows = Kept(), [], []
+    kept, written, rows = KeptWords(), [], []
     for row in range(count):
         word = until(stream, b"\0")
         stream.read(_AFTER_WORD)

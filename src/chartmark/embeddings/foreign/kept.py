@@ -25,7 +25,7 @@ def unrecognised() -> UnreadableError:
     return UnreadableError("This is not a file of word vectors", None, remedy)
 
 
-class Kept:
+class KeptWords:
     """The first words of a file, which lists the commonest first, each in its first spelling."""
 
     def __init__(self) -> None:

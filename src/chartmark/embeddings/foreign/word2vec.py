@@ -11,7 +11,7 @@ import numpy as np
 
 from chartmark.embeddings.foreign.kept import (
     WIDEST,
-    Kept,
+    KeptWords,
     UnreadableError,
     exactly,
     unrecognised,
@@ -45,7 +45,7 @@ def read_word2vec(stream: BufferedReader) -> Vectors:
         raise unrecognised()
     if not 2 <= width <= WIDEST:
         raise unrecognised()
-    kept, values = Kept(), bytearray()
+    kept, values = KeptWords(), bytearray()
     for word, row in entries:
         if kept.takes(word):
             values += row

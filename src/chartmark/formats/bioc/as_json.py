@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from chartmark.core import Document
-from chartmark.formats.base import Export, Format, Match
 from chartmark.formats.bioc.reading import from_record
 from chartmark.formats.bioc.writing import HOLDS, to_record
-from chartmark.formats.json_stream import nested_records
-from chartmark.formats.jsonl import json_line
-from chartmark.formats.plain import create
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Export, Format, Match
+from chartmark.formats.common.json_stream import json_line, nested_records
+from chartmark.formats.common.plain import create
+from chartmark.formats.common.source import SourceFile
 
 _SIGNS: Final = (r"\A\s*[\[{]", r'"infons"\s*:\s*\{', r'"(?:documents|passages)"\s*:\s*\[')
 _HEADER: Final = '{"source": "chartmark", "date": "", "key": "", "infons": {}, "documents": [\n'

@@ -5,13 +5,20 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Final
 
 from chartmark.core import Document
-from chartmark.core.record_values import Record
-from chartmark.formats.base import Export, Format, Match
+from chartmark.core.fields import Record
 from chartmark.formats.bioc.reading import LINE, from_record
 from chartmark.formats.bioc.writing import HOLDS, to_record
-from chartmark.formats.plain import create
-from chartmark.formats.safe_xml import count_illegal, escaped, line_of, opening, quoted, stream
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.base import Export, Format, Match
+from chartmark.formats.common.plain import create
+from chartmark.formats.common.safe_xml import (
+    count_illegal,
+    escaped,
+    line_of,
+    opening,
+    quoted,
+    stream,
+)
+from chartmark.formats.common.source import SourceFile
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element

@@ -1,24 +1,24 @@
 """A BioC document as a note. Labels, codes and directions are conventions of infons and roles."""
 
+import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
-from typing import Final
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Final, NamedTuple
 
-from chartmark.core import Document
-from chartmark.core.record_values import Record
-from chartmark.formats import json_fields as fields
-from chartmark.formats.bioc.layout import Layout, Piece, plain_words, settle
-from chartmark.formats.draft import Draft
-from chartmark.formats.offsets import length
-from chartmark.formats.quotes import Quote
-from chartmark.formats.source import SourceFile
+from chartmark.core import MAX_NOTE_LENGTH, Document, InvalidValueError, Span, fields
+from chartmark.core.fields import Record
+from chartmark.formats.common.details import with_details
+from chartmark.formats.common.draft import Draft
+from chartmark.formats.common.offsets import Offsets, Unit, length
+from chartmark.formats.common.quotes import Quote, mismatches, wrong_quotes
+from chartmark.formats.common.source import SourceFile
 
+_ELLIPSIS: Final = re.compile(r"\[\.\.\.\]|\.\.\.|…")
 ANNOTATED: Final = "annotated"
 """The infon that tells a note confirmed to hold nothing from one that nobody annotated."""
 ESCAPE: Final = "attribute:"
 """Goes before an attribute whose name means something else as an infon."""
 LINE: Final = "\0line"
-
 _CODES: Final = ("identifier", "cui", "concept_id", "mesh", "code")
 _BOOKKEEPING: Final = (
     *("annotator", "updated_at", "seen_by", "note", "database", "normalized", "normalized_id"),
@@ -26,6 +26,66 @@ _BOOKKEEPING: Final = (
 )
 RESERVED: Final = frozenset({"type", *_CODES, *_BOOKKEEPING})
 _HEAD_ROLES: Final = ("head", "governor", "subject", "parent", "start", "source", "from")
+
+
+class BiocPassage(NamedTuple):
+    offset: int
+    text: str
+
+
+class BiocLayout(NamedTuple):
+    text: str
+    offsets: Offsets
+
+
+def _lay_out(pieces: Sequence[BiocPassage], unit: Unit) -> BiocLayout | None:
+    """The text with each piece at its offset, or None if they would overlap."""
+    parts, end = [], 0
+    for offset, text in sorted(pieces):
+        if offset < end:
+            return None
+        if offset > 4 * MAX_NOTE_LENGTH:
+            raise InvalidValueError(f"The offset {offset} is past the limit on a note's length.")
+        parts += ["\n".rjust(offset - end) if offset > end else "", text]
+        end = offset + length(text, unit)
+    whole = "".join(parts)
+    return BiocLayout(whole, Offsets(whole, unit))
+
+
+def settle(pieces: Sequence[BiocPassage], mentions: Sequence[Quote]) -> BiocLayout:
+    """The standard counts bytes and most tools code points, so the quoted text decides."""
+    units: list[Unit] = ["code points"]
+    if not all(piece.text.isascii() for piece in pieces):
+        units.append("UTF-8 bytes")
+    layouts = [layout for unit in units if (layout := _lay_out(pieces, unit))]
+    if not layouts:
+        raise InvalidValueError("Its passages overlap. Check their offsets and line endings.")
+    if len(layouts) == 1:
+        return layouts[0]
+    quotes = [mention for mention in mentions if mention.words and len(mention.spans) == 1]
+    quotes += [
+        mention._replace(words=_ELLIPSIS.sub(" ", mention.words))
+        for mention in mentions
+        if mention.words and len(mention.spans) > 1
+    ]
+    points, octets = (mismatches(quotes, *layout) for layout in layouts)
+    unquoted = [end for mention in mentions if not mention.words for _, end in mention.spans]
+    if points == octets and not layouts[0].text[: max(unquoted, default=0)].isascii():
+        raise InvalidValueError(
+            "Nothing shows whether its offsets count bytes or characters. "
+            "Export it again with the text of each annotation."
+        )
+    return layouts[octets < points]
+
+
+def plain_words(words: str, spans: Sequence[Span], text: str) -> str:
+    """The quote of a mention in several parts, which may mark the gaps or include them."""
+    if len(spans) < 2:
+        return words
+    unmarked = _ELLIPSIS.sub(" ", words)
+    if not wrong_quotes([Quote(None, spans, unmarked)], text):
+        return unmarked
+    return "" if words == text[min(spans)[0] : max(spans)[1]] else words
 
 
 def _parts(record: Record) -> Iterator[Record]:
@@ -36,8 +96,8 @@ def _parts(record: Record) -> Iterator[Record]:
         yield from fields.objects(passage, "sentences")
 
 
-def _piece(part: Record) -> Piece:
-    return Piece(fields.whole(part, "offset"), fields.name(part, "text"))
+def _piece(part: Record) -> BiocPassage:
+    return BiocPassage(fields.whole(part, "offset"), fields.name(part, "text"))
 
 
 def _mention(item: Record, line: int) -> Quote:
@@ -47,7 +107,9 @@ def _mention(item: Record, line: int) -> Quote:
     return Quote(item.get(LINE, line), spans, fields.name(item, "text"))
 
 
-def _pieces(record: Record, line: int, file: SourceFile) -> tuple[list[Piece], list[Piece]]:
+def _pieces(
+    record: Record, line: int, file: SourceFile
+) -> tuple[list[BiocPassage], list[BiocPassage]]:
     """The text in pieces, and those of them that are sentences."""
     pieces, sentences, withheld = [], [], set()
     for passage in fields.objects(record, "passages"):
@@ -56,17 +118,17 @@ def _pieces(record: Record, line: int, file: SourceFile) -> tuple[list[Piece], l
         pieces += [_piece(passage)] if passage.get("text") else own
         if not (own or passage.get("text")):
             quotes = [_mention(item, line) for item in fields.objects(passage, "annotations")]
-            withheld |= {Piece(q.spans[0][0], q.words) for q in quotes if len(q.spans) == 1}
+            withheld |= {BiocPassage(q.spans[0][0], q.words) for q in quotes if len(q.spans) == 1}
     file.loss.add("note with a passage that has no text, rebuilt from its mentions", bool(withheld))
     end = 0
     for offset, words in sorted(withheld):
         if rest := words[max(end - offset, 0) :]:
-            pieces.append(Piece(max(offset, end), rest))
+            pieces.append(BiocPassage(max(offset, end), rest))
             end = offset + len(words)
     return pieces, sentences
 
 
-def _add_entity(item: Record, id_: str, layout: Layout, draft: Draft, line: int) -> None:
+def _add_entity(item: Record, id_: str, layout: BiocLayout, draft: Draft, line: int) -> None:
     mention, infons = _mention(item, line), fields.part(item, "infons")
     spans = [layout.offsets.span(*span) for span in mention.spans]
     label = next((fields.name(infons, key) for key in infons if key.lower() == "type"), "")
@@ -115,6 +177,6 @@ def from_record(record: Record, file: SourceFile, line: int, default_id: str) ->
     unit, infons = layout.offsets.unit, fields.part(record, "infons")
     given = tuple(layout.offsets.span(at, at + length(s, unit)) for at, s in sorted(sentences))
     document = draft.document(fields.name(record, "id").strip() or default_id, layout.text, given)
-    document = fields.with_details(document, infons, [ANNOTATED], file)
+    document = with_details(document, infons, [ANNOTATED], file)
     confirmed = document.entities or fields.name(infons, ANNOTATED) == "true"
     return document if confirmed else document.bare()

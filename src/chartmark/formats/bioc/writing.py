@@ -3,10 +3,10 @@
 from typing import Final
 
 from chartmark.core import Document, Entity
-from chartmark.core.record_values import Record
-from chartmark.formats.base import Capabilities
+from chartmark.core.fields import Record
 from chartmark.formats.bioc.reading import ANNOTATED, ESCAPE, RESERVED
-from chartmark.formats.marks import marks
+from chartmark.formats.common.base import Capabilities
+from chartmark.formats.common.marks import marks
 
 HOLDS: Final = Capabilities(
     fragments=True,

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from chartmark.core import Document
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.marks import with_marks
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.marks import with_marks
+from chartmark.formats.common.sidecar import find_sidecar
+from chartmark.formats.common.source import SourceFile
 from chartmark.formats.pairs_tsv.assembly import assemble
 from chartmark.formats.pairs_tsv.rows import grouped_rows, header_marks, starts_like_pairs
-from chartmark.formats.sidecar import find_sidecar
-from chartmark.formats.source import SourceFile
 
 
 class PairsTsv:

@@ -11,7 +11,7 @@ _LOOKALIKE: Final = re.compile(r"\[(?=\\*[se][12]\])", re.IGNORECASE)
 _ESCAPED: Final = re.compile(r"\[\\(?=\\*[se][12]\])", re.IGNORECASE)
 
 
-class Marked(NamedTuple):
+class MarkedSentence(NamedTuple):
     """A sentence and its entity, blind to spacing, which markers change from row to row."""
 
     letters: str
@@ -30,7 +30,7 @@ def mark(sentence: str, start: int, end: int, side: int) -> str:
     return " ".join(f"{before} [s{side}] {inside} [e{side}] {after}".split())
 
 
-def unmark(cell: str, side: int) -> Marked:
+def unmark(cell: str, side: int) -> MarkedSentence:
     pieces = _MARKER.split(cell)
     if [name.lower() for name in pieces[1::2]] != [f"s{side}", f"e{side}"]:
         raise InvalidValueError(
@@ -42,4 +42,4 @@ def unmark(cell: str, side: int) -> Marked:
         raise InvalidValueError(f"Nothing stands between [s{side}] and [e{side}].")
     words = "".join(parts).split()
     gaps = frozenset(accumulate(map(len, words[:-1])))
-    return Marked("".join(words), gaps, start, start + length)
+    return MarkedSentence("".join(words), gaps, start, start + length)

@@ -13,9 +13,9 @@ from operator import itemgetter
 from typing import Final, NamedTuple
 
 from chartmark.core import InputError, InvalidValueError
-from chartmark.formats.marks import PREDICTED, in_words
-from chartmark.formats.pairs_tsv.marking import Marked, unmark
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.marks import PREDICTED, in_words
+from chartmark.formats.common.source import SourceFile
+from chartmark.formats.pairs_tsv.marking import MarkedSentence, unmark
 from chartmark.runtime.temporary import nameless_database
 from chartmark.tabular.lines import LONGEST_LINE
 
@@ -35,12 +35,12 @@ _QUOTED: Final = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
 
 class Argument(NamedTuple):
-    marked: Marked
+    marked: MarkedSentence
     label: str
     id: str
 
 
-class Row(NamedTuple):
+class PairRow(NamedTuple):
     line: int
     label: str
     head: Argument
@@ -129,7 +129,9 @@ def _plain(cells: list[str], quoted: bool) -> list[str]:
     return cells
 
 
-def _row(line: int, cells: list[str], width: int, parse: Callable[[str, int], Marked]) -> Row:
+def _row(
+    line: int, cells: list[str], width: int, parse: Callable[[str, int], MarkedSentence]
+) -> PairRow:
     if len(cells) != width or width not in _WIDTHS:
         count = "one cell" if len(cells) == 1 else f"{len(cells)} cells"
         wanted = f"other rows have {width}" if width in _WIDTHS else "needs 3, 5, 7 or 8"
@@ -142,7 +144,7 @@ def _row(line: int, cells: list[str], width: int, parse: Callable[[str, int], Ma
         Argument(parse(cells[side], side), cells[side + 2] or _UNNAMED, cells[side + 4])
         for side in (1, 2)
     )
-    return Row(line, cells[0], head, tail)
+    return PairRow(line, cells[0], head, tail)
 
 
 def _spill(file: SourceFile, database: sqlite3.Connection) -> None:
@@ -162,7 +164,7 @@ def _spill(file: SourceFile, database: sqlite3.Connection) -> None:
         database.execute("INSERT INTO rows VALUES (?, ?, ?)", (line, note, marshal.dumps(cells)))
 
 
-def grouped_rows(file: SourceFile) -> Iterator[tuple[str, list[Row]]]:
+def grouped_rows(file: SourceFile) -> Iterator[tuple[str, list[PairRow]]]:
     """Each note's id and rows. Without file names, the rows of one sentence make a note."""
     table = "CREATE TABLE rows (line INTEGER PRIMARY KEY, note, cells)"
     with closing(nameless_database(table)) as database:

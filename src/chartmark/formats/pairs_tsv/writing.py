@@ -6,24 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from chartmark.core import (
-    FALSE,
-    Document,
-    Entity,
-    LossReport,
-    Relation,
-    Schema,
-    Span,
-    infer_schema,
-)
+from chartmark.core import FALSE, Document, Entity, LossReport, Relation, Schema, Span, infer_schema
 from chartmark.core.coverage import Coverage
 from chartmark.core.records import document_from_record, document_to_record
-from chartmark.formats.base import NO_PAIRS, Export
-from chartmark.formats.marks import as_word
-from chartmark.formats.names import printable
+from chartmark.formats.common.base import NO_PAIRS, Export
+from chartmark.formats.common.marks import as_word
+from chartmark.formats.common.names import printable
+from chartmark.formats.common.plain import create
 from chartmark.formats.pairs_tsv.marking import mark
 from chartmark.formats.pairs_tsv.rows import HEADER, NEGATIVE, NO_RELATION
-from chartmark.formats.plain import create
 from chartmark.runtime.temporary import nameless_file
 from chartmark.text import (
     Corpus,

@@ -5,10 +5,10 @@ from posixpath import splitext
 from zipfile import BadZipFile
 
 from chartmark.core import Document, InputError
-from chartmark.formats.base import Capabilities, Export, Format, Match
-from chartmark.formats.safe_xml import opening
-from chartmark.formats.source import SourceFile
-from chartmark.formats.versions import SET_ASIDE
+from chartmark.formats.common.base import Capabilities, Export, Format, Match
+from chartmark.formats.common.safe_xml import opening
+from chartmark.formats.common.source import SourceFile
+from chartmark.formats.common.versions import SET_ASIDE
 from chartmark.formats.xmi.layers import read_layers
 from chartmark.formats.xmi.project import InnerZip, project_of
 from chartmark.formats.xmi.type_system import references_beside

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Final
 
 from chartmark.core import FALSE, TRUE, Document
-from chartmark.formats.draft import Draft, as_predicted
-from chartmark.formats.offsets import Offsets
-from chartmark.formats.safe_xml import line_of
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.draft import Draft, as_predicted
+from chartmark.formats.common.offsets import Offsets
+from chartmark.formats.common.safe_xml import line_of
+from chartmark.formats.common.source import SourceFile
 from chartmark.formats.xmi.elements import XMI_ID, span_of
 
 if TYPE_CHECKING:

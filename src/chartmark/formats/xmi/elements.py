@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING, Final
 
-from chartmark.core import Span
-from chartmark.formats import json_fields as fields
-from chartmark.formats.offsets import Offsets
+from chartmark.core import Span, fields
+from chartmark.formats.common.offsets import Offsets
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element

@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
 from chartmark.core import Document
-from chartmark.formats.draft import Draft, as_predicted
-from chartmark.formats.marks import PREDICTED, with_marks
-from chartmark.formats.offsets import Offsets
-from chartmark.formats.safe_xml import line_of, parse
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.draft import Draft, as_predicted
+from chartmark.formats.common.marks import PREDICTED, with_marks
+from chartmark.formats.common.offsets import Offsets
+from chartmark.formats.common.safe_xml import line_of, parse
+from chartmark.formats.common.source import SourceFile
 from chartmark.formats.xmi.ctakes import is_ctakes, read_ctakes
 from chartmark.formats.xmi.elements import XMI_ID, span_of
 

@@ -8,12 +8,11 @@ from typing import IO, Final
 from weakref import WeakKeyDictionary
 from zipfile import ZipFile
 
-from chartmark.core import InvalidValueError
-from chartmark.core.record_values import Record
-from chartmark.formats import json_fields as fields
-from chartmark.formats.json_stream import records
-from chartmark.formats.source import Source, SourceFile
-from chartmark.formats.versions import Standing
+from chartmark.core import InvalidValueError, fields
+from chartmark.core.fields import Record
+from chartmark.formats.common.json_stream import records
+from chartmark.formats.common.source import Source, SourceFile
+from chartmark.formats.common.versions import Standing
 
 _VERSION: Final = re.compile(r"(.*/|)(annotation|curation)/([^/]+)/([^/]+)\.(?i:xmi|zip)")
 _SETTINGS: Final = re.compile(r"(.*/|)exportedproject\w*\.json")

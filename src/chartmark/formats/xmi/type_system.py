@@ -4,8 +4,8 @@ import warnings
 from functools import lru_cache
 from typing import Final
 
-from chartmark.formats.safe_xml import parse
-from chartmark.formats.source import SourceFile
+from chartmark.formats.common.safe_xml import parse
+from chartmark.formats.common.source import SourceFile
 from chartmark.formats.xmi.layers import References
 
 TYPE_SYSTEM: Final = "TypeSystem.xml"

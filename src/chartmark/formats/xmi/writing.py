@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any, Final
 
 from chartmark.core import Document, LossReport
-from chartmark.formats.base import Export
-from chartmark.formats.marks import MARKS, marks
-from chartmark.formats.plain import save
-from chartmark.formats.safe_xml import ILLEGAL, count_illegal
+from chartmark.formats.common.base import Export
+from chartmark.formats.common.marks import MARKS, marks
+from chartmark.formats.common.plain import save
+from chartmark.formats.common.safe_xml import ILLEGAL, count_illegal
 from chartmark.formats.xmi.layers import CONFIRMED, MARKED, RESERVED
 from chartmark.formats.xmi.type_system import TYPE_SYSTEM
 

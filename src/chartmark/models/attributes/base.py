@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Final, Protocol
 
 import numpy as np
 
+from chartmark.clinical.cues import Cues
 from chartmark.core import FALSE, TRUE, Entity, LossReport, Schema, includes
 from chartmark.core.frozen import FrozenMap
-from chartmark.models.attributes.cues import Cues
-from chartmark.options import Options
+from chartmark.core.options import Options
 from chartmark.text import Corpus
 from chartmark.text.compiled import Bools, Ints, ranges
 
@@ -16,7 +16,7 @@ UNKNOWN: Final = -1
 """The answer for an attribute that nobody checked, or that a model cannot assess."""
 
 
-class Choices:
+class AttributeAnswers:
     """The answers that each attribute of a schema can have. Answer 0 is always `FALSE`."""
 
     def __init__(self, schema: Schema) -> None:
@@ -93,7 +93,7 @@ class AttributeModel(Protocol):
     cues: Cues
     """They work before any fitting, and are saved with the model."""
 
-    def __init__(self, choices: Choices, options: Any, seed: int, cues: Cues) -> None: ...
+    def __init__(self, choices: AttributeAnswers, options: Any, seed: int, cues: Cues) -> None: ...
 
     def fit(self, corpus: Corpus, answers: Ints) -> None:
         """Learn from these (mentions, attributes) answers alone, passing over `UNKNOWN`."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartmark.core import LossReport, Schema
+from chartmark.core.options import Options
 from chartmark.distant import Dictionary
-from chartmark.options import Options
 from chartmark.text import Corpus
 from chartmark.text.compiled import Bools, Floats, Ints, ranges
 

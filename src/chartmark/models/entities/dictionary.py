@@ -8,10 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 from chartmark.core import LossReport, Schema
+from chartmark.core.options import Options
 from chartmark.distant import Dictionary, Matches, Term
 from chartmark.models.entities.base import Spans
 from chartmark.models.entities.listed import LISTED, in_sentences, match_keys, rejected_keys
-from chartmark.options import Options
 from chartmark.text import Corpus
 from chartmark.text.compiled import Ints
 from chartmark.text.tags import Supervision, supervision

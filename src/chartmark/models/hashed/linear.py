@@ -24,7 +24,7 @@ _DAMPING: Final = 5.0
 """Added to AdaGrad's sums, so that a feature's first error does not set its weight outright."""
 
 
-class Examples(NamedTuple):
+class ExampleRows(NamedTuple):
     """The row of each example among the features, and (examples, classes) arrays."""
 
     features: Features
@@ -57,7 +57,7 @@ def unpack(arrays: Mapping[str, Any], weights: Weights) -> None:
 
 
 def train(
-    examples: Examples, folds: Ints, epochs: int, rate: float, dropout: float, seed: int
+    examples: ExampleRows, folds: Ints, epochs: int, rate: float, dropout: float, seed: int
 ) -> tuple[Weights, Floats]:
     """Train one model without each fold. Returns their mean, and each example's scores from the
     model that never saw it, so that none is spent on calibration alone.
@@ -102,7 +102,7 @@ def scores(weights: NDArray[Any], features: Features, rows: Ints, allowed: Bools
 def _descend(
     weights: Floats,
     squares: Floats,
-    examples: Examples,
+    examples: ExampleRows,
     order: Ints,
     rate: float,
     dropout: float,

@@ -2,19 +2,19 @@
 
 from functools import partial
 
-from chartmark.core import Registry
 from chartmark.models.relations.base import PairClassifier, RelationModel, RelationOptions, sampler
 from chartmark.models.relations.merged import Make, per_distance, per_type
 from chartmark.models.relations.type_rule import TypeRule
+from chartmark.runtime.plugins import Registry
 from chartmark.text import PairClasses
 
 RELATION_MODELS: Registry[type[RelationModel]] = Registry(
     "relation model",
     {
-        "fast": "chartmark.models.relations.fast:FastRelations",
-        "forest": "chartmark.models.relations.forest:ForestRelations",
-        "bilstm": "chartmark.models.relations.bilstm:BilstmRelations",
-        "transformer": "chartmark.models.relations.transformer:TransformerRelations",
+        "fast": "chartmark.models.relations.fast.model:FastRelations",
+        "forest": "chartmark.models.relations.forest.model:ForestRelations",
+        "bilstm": "chartmark.models.relations.bilstm.model:BilstmRelations",
+        "transformer": "chartmark.models.relations.transformer.model:TransformerRelations",
     },
 )
 

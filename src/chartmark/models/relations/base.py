@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Literal, Protocol, cast
 import numpy as np
 from pydantic import Field
 
-from chartmark.core.choices import MAX_DISTANCE
-from chartmark.options import Options
+from chartmark.core.options import Options
+from chartmark.core.settings import MAX_DISTANCE
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats
 

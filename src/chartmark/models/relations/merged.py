@@ -9,8 +9,8 @@ from typing import Final
 import numpy as np
 
 from chartmark.core import Schema
-from chartmark.core.choices import MAX_DISTANCE
 from chartmark.core.progress import stage
+from chartmark.core.settings import MAX_DISTANCE
 from chartmark.models.relations.base import PairClassifier, sampler
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats, Ints

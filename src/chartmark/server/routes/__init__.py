@@ -1,15 +1,15 @@
-"""The JSON API. Each route calls one function of the project layer."""
+"""The JSON API. Each route calls the workbench or the library, and opens no transaction."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
 
-from chartmark.project.workbench.bench import Workbench
-from chartmark.project.workbench.jobs import Job
-from chartmark.project.workbench.sheets import Message, Sheet
-from chartmark.project.workbench.transfers import Transfers
+from chartmark.core.messages import Message
 from chartmark.store.users import User
+from chartmark.workbench.annotate.sheets import Sheet
+from chartmark.workbench.jobs import Jobs
+from chartmark.workbench.transfer.files import Transfers
+from chartmark.workbench.workbench import Workbench
 
 
 async def _bench(request: Request) -> Workbench:
@@ -36,19 +36,12 @@ async def _user(request: Request) -> User:
 Person = Annotated[User, Depends(_user)]
 
 
-@dataclass(frozen=True)
-class Background:
-    scoring: Job
-    sorting: Job
-    checking: Job
-
-
-async def _jobs(request: Request) -> Background:
-    jobs: Background = request.app.state.jobs
+async def _jobs(request: Request) -> Jobs:
+    jobs: Jobs = request.app.state.jobs
     return jobs
 
 
-Jobs = Annotated[Background, Depends(_jobs)]
+Background = Annotated[Jobs, Depends(_jobs)]
 
 
 class Problem(Message):

@@ -5,16 +5,18 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import Field
 
+from chartmark.api.user import add_user, change_user, remove_user
 from chartmark.core import ChartmarkError
-from chartmark.project import accounts, sessions
-from chartmark.project.workbench.sheets import Message
+from chartmark.core.messages import Message
+from chartmark.project import accounts
+from chartmark.project.accounts import LONGEST, Account
 from chartmark.server.routes import Bench, Person
-from chartmark.store import tallies, users
+from chartmark.store import users
 from chartmark.store.users import Role
 
 router = APIRouter(tags=["accounts"])
 
-Short = Annotated[str, Field(max_length=accounts.LONGEST)]
+Short = Annotated[str, Field(max_length=LONGEST)]
 
 
 class Credentials(Message):
@@ -45,19 +47,12 @@ class AccountChange(Message):
     password: Short | None = None
 
 
-class Account(Message):
-    name: str
-    role: Role
-    tasks: int = 0
-    seconds: float = 0
-
-
 def _sign_in(
     request: Request, response: Response, bench: Bench, name: str, password: str
 ) -> Session:
     state = request.app.state
     state.throttle.attempt(name, request.state.address)
-    if not (found := sessions.sign_in(bench.store, name, password)):
+    if not (found := accounts.sign_in(bench.store, name, password)):
         raise HTTPException(401, "The name or the password is wrong.")
     state.throttle.succeeded(name, request.state.address)
     state.cookie.set(response, found[1])
@@ -80,7 +75,7 @@ async def get_session(user: Person) -> Session:
 def sign_out(request: Request, response: Response, bench: Bench) -> None:
     """End the session, and give your open tasks back to the queue."""
     if request.state.session:
-        sessions.sign_out(bench.store, request.state.session, bench.author)
+        accounts.sign_out(bench.store, request.state.session, bench.author)
         request.app.state.cookie.set(response, None)
 
 
@@ -91,28 +86,24 @@ def change_password(
     """Change your own password. Your sessions end, and a new one begins."""
     throttle, name = request.app.state.throttle, bench.author
     throttle.attempt(name, request.state.address)
-    if not sessions.check_password(bench.store, name, change.old):
+    if not accounts.check_password(bench.store, name, change.old):
         raise ChartmarkError("The present password is wrong.")
     throttle.succeeded(name, request.state.address)
-    accounts.change_user(bench.store.path, name, password=change.new, author=name)
+    change_user(bench.store.path, name, password=change.new, author=name)
     return _sign_in(request, response, bench, name, change.new)
 
 
 @router.get("/users")
 def list_accounts(bench: Bench) -> list[Account]:
     """Every account, with its confirmed tasks and active time."""
-    with bench.store.reading() as db:
-        work = {person.pop("name"): person for person in tallies.of_people(db)}
-        return [
-            Account(name=name, role=role, **work.get(name, {})) for name, role in users.every(db)
-        ]
+    return accounts.with_their_work(bench.store)
 
 
 @router.post("/users")
 def add_account(request: Request, bench: Bench, new: NewAccount) -> Account:
     """Add an account. Once there is one, the token that `serve` printed is no longer accepted."""
     role = new.role if request.state.session else "admin"
-    added = accounts.add_user(bench.store.path, new.name, new.password, role, author=bench.author)
+    added = add_user(bench.store.path, new.name, new.password, role, author=bench.author)
     return Account(name=added.name, role=added.role)
 
 
@@ -127,11 +118,11 @@ def _not_own(bench: Bench, name: str) -> None:
 def change_account(bench: Bench, change: AccountChange) -> None:
     """Give somebody else another role or a new password."""
     _not_own(bench, change.name)
-    accounts.change_user(bench.store.path, **change.model_dump(), author=bench.author)
+    change_user(bench.store.path, **change.model_dump(), author=bench.author)
 
 
 @router.delete("/users")
-def remove_account(bench: Bench, name: Annotated[str, Query(max_length=accounts.LONGEST)]) -> None:
+def remove_account(bench: Bench, name: Annotated[str, Query(max_length=LONGEST)]) -> None:
     """Remove somebody else's account. Their work stays, under their name."""
     _not_own(bench, name)
-    accounts.remove_user(bench.store.path, name, author=bench.author)
+    remove_user(bench.store.path, name, author=bench.author)

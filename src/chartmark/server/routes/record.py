@@ -1,31 +1,21 @@
 """Routes for the history, the study report and erasure."""
 
-from dataclasses import replace
-from itertools import islice
 from typing import Annotated, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
-from chartmark.project import record
-from chartmark.project.erasing import Erased, erase
-from chartmark.project.report import render
-from chartmark.project.workbench.sheets import Message
+from chartmark.api.erase import Erased, erase
+from chartmark.api.history import history, write_history
+from chartmark.api.report import render
+from chartmark.core.messages import Message
 from chartmark.server.routes import Bench, Files
-from chartmark.server.routes.overview import Download
-from chartmark.store import history
+from chartmark.server.routes.dashboard import Download
+from chartmark.workbench.review.history import History, history_page
 
 router = APIRouter(tags=["record"])
 
 Filter = Annotated[str, Query(max_length=1000)]
-
-
-class History(Message):
-    events: list[record.Event]
-    """Newest first, without their `detail`."""
-    authors: list[str]
-    actions: list[str]
-    """All that the history has. Empty after the first page."""
 
 
 class HistoryFormat(Message):
@@ -51,13 +41,7 @@ def get_history(
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> History:
     """The events before one, perhaps only those of an author, an action or a note."""
-    with bench.store.reading() as db:
-        found = islice(record.events(db, author, action, note, before or 2**62), limit)
-        return History(
-            events=[replace(event, detail={}) for event in found],
-            authors=[] if before else history.distinct(db, "author"),
-            actions=[] if before else history.distinct(db, "action"),
-        )
+    return history_page(bench.store, author, action, note, before, limit)
 
 
 @router.post("/exports/history")
@@ -66,7 +50,7 @@ def export_history(bench: Bench, files: Files, wanted: HistoryFormat) -> Downloa
     project = bench.store.path
     with files.making() as transfer:
         path = transfer.folder / f"{project.stem}-history.{wanted.format}"
-        record.write_history(record.history(project), path)
+        write_history(history(project), path)
         transfer.files.append(path)
     return Download(id=transfer.id, name=path.name)
 

@@ -2,24 +2,24 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 
-from chartmark.project.workbench import browsing, searching
-from chartmark.project.workbench.results import ARCHIVE, ROWS, Results, Run
-from chartmark.project.workbench.searching import Place, Queued
-from chartmark.project.workbench.sheets import Message
-from chartmark.server.routes import Bench, Files
+from chartmark.core.messages import Message
+from chartmark.server.routes import Background, Bench, Files
+from chartmark.workbench.annotate.search import Place, Queued, request_passages
+from chartmark.workbench.transfer.results import (
+    ARCHIVE,
+    ROWS,
+    RowPage,
+    TablesRun,
+    row_page,
+    start_tables,
+    tables_file,
+    tables_run,
+)
 
 router = APIRouter(prefix="/results", tags=["results"])
-
-
-async def _results(request: Request) -> Results:
-    results: Results = request.app.state.results
-    return results
-
-
-Latest = Annotated[Results, Depends(_results)]
 
 
 class Order(Message):
@@ -29,47 +29,47 @@ class Order(Message):
 
 
 @router.post("")
-def start_run(results: Latest, files: Files, order: Order) -> Run:
+def start_run(bench: Bench, jobs: Background, files: Files, order: Order) -> TablesRun:
     """Run the final model, or else the live one, over every note. Confirmed work overrides it."""
     if order.concepts is None:
-        results.start(order.table_format, None)
-    else:
-        with files.using(order.concepts) as upload:
-            results.start(order.table_format, upload.file)
-    return results.run
+        return start_tables(jobs.tables, bench.store, order.table_format, None)
+    with files.using(order.concepts) as upload:
+        return start_tables(jobs.tables, bench.store, order.table_format, upload.file)
 
 
 @router.get("")
-def get_run(results: Latest) -> Run:
+def get_run(bench: Bench, jobs: Background) -> TablesRun:
     """How the latest run stands, and whether its tables are out of date."""
-    return results.standing()
+    return tables_run(jobs.tables, bench.store)
 
 
 @router.delete("")
-def stop_run(results: Latest) -> None:
+def stop_run(jobs: Background) -> None:
     """Stop the run, and remove its tables."""
-    results.close()
+    jobs.tables.close()
 
 
 @router.get("/rows")
 def get_rows(
-    results: Latest,
+    jobs: Background,
     q: Annotated[str, Query(max_length=200)] = "",
     unsure_first: bool = False,
     offset: Annotated[int, Query(ge=0, le=100_000)] = 0,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
-) -> browsing.Page:
+) -> RowPage:
     """Rows of the `heads` table, for training notes only."""
-    return browsing.page(results.file(ROWS), q, unsure_first, offset, limit)
+    return row_page(tables_file(jobs.tables, ROWS), q, unsure_first, offset, limit)
 
 
 @router.get("/download", response_class=FileResponse)
-def download_tables(bench: Bench, results: Latest) -> FileResponse:
+def download_tables(bench: Bench, jobs: Background) -> FileResponse:
     """Every table, for every note, as a zip."""
-    return FileResponse(results.file(ARCHIVE), filename=f"{bench.store.path.stem}-{ARCHIVE}")
+    return FileResponse(
+        tables_file(jobs.tables, ARCHIVE), filename=f"{bench.store.path.stem}-{ARCHIVE}"
+    )
 
 
 @router.post("/wrong")
 def send_back(bench: Bench, place: Place) -> Queued:
     """Put the passage of a wrong row at the front of the queue, unless it is confirmed."""
-    return searching.request(bench.store, [place], "You marked its row as wrong.")
+    return request_passages(bench.store, [place], "You marked its row as wrong.")

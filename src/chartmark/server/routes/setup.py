@@ -4,28 +4,29 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from chartmark.api.import_notes import Kind
+from chartmark.api.undo_import import LastImport, last_import, undo_import
 from chartmark.core import LossReport
+from chartmark.core.messages import Message
 from chartmark.core.schema_file import TEMPLATES, load_schema, schema_to_record
 from chartmark.distant import TermOptions
 from chartmark.formats import ReadOptions
-from chartmark.formats.note_tables.preview import Preview
-from chartmark.project.configuring import (
-    Choices,
+from chartmark.project.configuration import (
     ProjectView,
     SchemaChange,
+    SettingsChange,
     Usage,
-    change_choices,
     change_labels,
+    change_settings,
     label_usage,
     view_project,
 )
-from chartmark.project.importing import Kind
-from chartmark.project.undoing import LastImport, last_import, undo_import
-from chartmark.project.workbench import taking_in
-from chartmark.project.workbench.knowledge import remove_given_model, set_terms
-from chartmark.project.workbench.page_messages import loss_on_page
-from chartmark.project.workbench.sheets import Message
+from chartmark.project.current_model import remove_given_model
+from chartmark.project.term_lists import set_terms
 from chartmark.server.routes import Bench, Files
+from chartmark.workbench.page_messages import loss_on_page
+from chartmark.workbench.transfer import uploads
+from chartmark.workbench.transfer.preview import Preview
 
 router = APIRouter(tags=["set-up"])
 
@@ -84,9 +85,9 @@ def get_project(bench: Bench) -> ProjectView:
 
 
 @router.patch("/project")
-def patch_project(bench: Bench, choices: Choices) -> ProjectView:
+def patch_project(bench: Bench, choices: SettingsChange) -> ProjectView:
     """Change the settings that are given."""
-    change_choices(bench.store, choices, bench.author)
+    change_settings(bench.store, choices, bench.author)
     return view_project(bench.store)
 
 
@@ -114,7 +115,7 @@ def import_upload(bench: Bench, files: Files, wanted: NotesUpload) -> ImportResu
     """Add an upload's notes. `GET /api/uploads/{id}` gives the progress meanwhile."""
     reading = ReadOptions(**wanted.model_dump(exclude={"upload", "kind", "correct"}))
     with files.using(wanted.upload) as upload:
-        result = taking_in.take_notes(bench, upload, wanted.kind, reading, correct=wanted.correct)
+        result = uploads.take_notes(bench, upload, wanted.kind, reading, correct=wanted.correct)
     fields = {name: getattr(result, name) for name in ImportResult.model_fields}
     return ImportResult.model_validate(fields | {"loss": loss_on_page(result.loss.counts)})
 
@@ -122,8 +123,7 @@ def import_upload(bench: Bench, files: Files, wanted: NotesUpload) -> ImportResu
 @router.get("/import")
 def get_last_import(bench: Bench) -> LastImport | None:
     """The latest import that has not been undone."""
-    with bench.store.reading() as db:
-        return last_import(db)
+    return last_import(bench.store)
 
 
 @router.delete("/import")
@@ -137,13 +137,13 @@ def undo_last_import(bench: Bench, number: int | None = None) -> LastImport:
 @router.get("/uploads/{id}/preview")
 def preview_upload(files: Files, id: str, encoding: str = "utf-8") -> Preview | None:
     """The columns and first rows of an upload's table of notes, if it has one."""
-    return taking_in.preview_notes(files.get(id), encoding)
+    return uploads.preview_notes(files.get(id), encoding)
 
 
 @router.get("/uploads/{id}/columns")
 def list_columns(files: Files, id: str, encoding: str = "utf-8") -> list[str]:
     """The column names of an uploaded table. A plain list has none."""
-    return taking_in.table_columns(files.get(id), encoding)
+    return uploads.table_columns(files.get(id), encoding)
 
 
 @router.post("/terms")
@@ -151,7 +151,7 @@ def put_terms(bench: Bench, files: Files, wanted: TermsUpload) -> TermsResult:
     """Make an upload the term list of an entity label, in place of any it had."""
     options, loss = TermOptions(**wanted.model_dump(exclude={"upload", "label"})), LossReport()
     with files.using(wanted.upload) as upload:
-        count = taking_in.take_terms(bench, upload, wanted.label, options, loss)
+        count = uploads.take_terms(bench, upload, wanted.label, options, loss)
     return TermsResult(terms=count, loss=loss_on_page(loss.counts))
 
 
@@ -165,7 +165,7 @@ def remove_terms(bench: Bench, label: str) -> None:
 def put_model(bench: Bench, files: Files, wanted: Uploaded) -> ProjectView:
     """Suggest with an uploaded zip of a model folder until the project's own does as well."""
     with files.using(wanted.upload) as upload:
-        taking_in.take_model(bench, upload)
+        uploads.take_model(bench, upload)
     return view_project(bench.store)
 
 

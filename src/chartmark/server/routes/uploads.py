@@ -6,9 +6,9 @@ from fastapi import APIRouter, Header, Query, Request
 from starlette.requests import ClientDisconnect
 
 from chartmark.core import ChartmarkError
-from chartmark.project.workbench.sheets import Message
-from chartmark.project.workbench.transfers import Transfer
+from chartmark.core.messages import Message
 from chartmark.server.routes import Files
+from chartmark.workbench.transfer.files import Transfer
 
 router = APIRouter(tags=["uploads"])
 

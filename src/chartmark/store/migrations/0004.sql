@@ -1,4 +1,4 @@
--- Hashes of a note's wording and of its patient, from `core.reserved`. A note is withheld, and
+-- Hashes of a note's wording and of its patient, from `core.held_out`. A note is withheld, and
 -- treated as if it were not there, if it is kin to, or a copy of, a note of a more guarded split.
 ALTER TABLE notes ADD COLUMN wording INTEGER;
 ALTER TABLE notes ADD COLUMN kin INTEGER;

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from chartmark.core import Document
 from chartmark.models import load_pipeline, save_pipeline
 from chartmark.models.entities.neural.labeller import Labeller
-from chartmark.models.entities.transformer.windows import windows
+from chartmark.models.entities.transformer.reader import windows
 from chartmark.text import Corpus
 from chartmark.text.compiled import ranges
 from tests.models.notes import fitted, found, note, notes, renamed, scored

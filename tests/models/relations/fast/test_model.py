@@ -1,7 +1,7 @@
 import numpy as np
 
-from chartmark.models.relations.fast import FastRelationOptions, FastRelations
 from chartmark.models.relations.fast import model as module
+from chartmark.models.relations.fast.model import FastRelationOptions, FastRelations
 from tests.models.relations.toy import CLASSES, answers, marked, pairs_of, toy
 
 

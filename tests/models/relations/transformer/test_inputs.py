@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chartmark.models.relations.transformer import passes as p
+from chartmark.models.relations.transformer import inputs as p
+from chartmark.models.relations.transformer.inputs import marked, masked, view_of
 from chartmark.models.relations.transformer.packing import packed
-from chartmark.models.relations.transformer.published import marked, masked
-from chartmark.models.relations.transformer.view import view_of
 from chartmark.models.relations.windows import window
 from chartmark.neural.pretrained import read_vocabulary
 from tests.models.notes import note

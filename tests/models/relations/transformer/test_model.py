@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import chartmark
-from chartmark.core import ChartmarkError, extras
+from chartmark.core import ChartmarkError
 from chartmark.metrics import evaluate
-from chartmark.models.relations.transformer import TransformerRelations
-from chartmark.models.relations.transformer.blending import Blend, first_blend
+from chartmark.models.relations.transformer.model import Blend, TransformerRelations, first_blend
 from chartmark.neural.options import suggested_encoder
+from chartmark.runtime import extras
 from tests.models.notes import fitted, notes, scored
 from tests.models.relations.toy import CLASSES, answers, marked, pairs_of, toy
 

@@ -1,5 +1,1 @@
 """The `fast` attribute model."""
-
-from chartmark.models.attributes.fast.model import FastAttributes
-
-__all__ = ["FastAttributes"]

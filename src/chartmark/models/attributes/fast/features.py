@@ -8,8 +8,8 @@ from typing import Final
 
 import numpy as np
 
-from chartmark.models.attributes.cues.scopes import Scopes
-from chartmark.models.attributes.layout import Layout
+from chartmark.clinical.cues.scopes import Scopes
+from chartmark.clinical.mention_layout import MentionLayout
 from chartmark.models.hashed.codes import Codes, Features, bucket, join, put, put_twice
 from chartmark.text.compiled import Ints, compiled
 
@@ -20,13 +20,15 @@ _ROOM: Final = 400
 """More codes than one mention can have."""
 
 
-def featurise(layout: Layout, scopes: Scopes, kinds: Ints, rows: Ints) -> Features:
+def featurise(layout: MentionLayout, scopes: Scopes, kinds: Ints, rows: Ints) -> Features:
     """Features of these mentions. `kinds` hashes the name of each kind of cue."""
     return Features(*_featurise(layout, scopes, kinds, rows))
 
 
 @compiled
-def _featurise(layout: Layout, scopes: Scopes, kinds: Ints, rows: Ints) -> tuple[Codes, Ints]:
+def _featurise(
+    layout: MentionLayout, scopes: Scopes, kinds: Ints, rows: Ints
+) -> tuple[Codes, Ints]:
     codes, bounds = np.empty(_ROOM * len(rows), np.uint32), np.zeros(len(rows) + 1, np.int64)
     # Rows of item, last word, mention (or -1) and token.
     left, right = np.empty((_LEFT, 4), np.int64), np.empty((_RIGHT, 4), np.int64)
@@ -76,7 +78,7 @@ def _featurise(layout: Layout, scopes: Scopes, kinds: Ints, rows: Ints) -> tuple
 
 
 @compiled
-def _read(layout: Layout, edge: int, step: int, out: Ints) -> int:
+def _read(layout: MentionLayout, edge: int, step: int, out: Ints) -> int:
     """Write out the items on one side of a boundary between tokens, and count them."""
     words, nearby = layout.words, layout.starting if step > 0 else layout.ending
     for count in range(len(out)):
@@ -108,7 +110,7 @@ def _neighbours(codes: Codes, at: int, template: int, items: Ints, count: int, l
 
 
 @compiled
-def _list_head(layout: Layout, left: Ints, count: int, mention: int) -> int:
+def _list_head(layout: MentionLayout, left: Ints, count: int, mention: int) -> int:
     """How many items on the left belong to a list that the mention continues."""
     head, joined = 0, False
     for place in range(count):
@@ -124,7 +126,13 @@ def _list_head(layout: Layout, left: Ints, count: int, mention: int) -> int:
 
 @compiled
 def _triggers(
-    codes: Codes, at: int, layout: Layout, left: Ints, head: int, mention: int, following: int
+    codes: Codes,
+    at: int,
+    layout: MentionLayout,
+    left: Ints,
+    head: int,
+    mention: int,
+    following: int,
 ) -> int:
     """Each item on the left as a possible cue, with what stands between it and the mention."""
     label, word = join(layout.labels[mention], 7), layout.words[layout.firsts[mention]]

@@ -8,15 +8,23 @@ from typing import ClassVar, Final
 import numpy as np
 from pydantic import Field
 
-from chartmark.models.attributes.base import UNKNOWN, Choices
-from chartmark.models.attributes.cues import Cues, read_cues
-from chartmark.models.attributes.cues.naming import plain_value, targets
-from chartmark.models.attributes.cues.scopes import Scopes, find_scopes, index
+from chartmark.clinical.cues import Cues, read_cues
+from chartmark.clinical.cues.naming import plain_value, targets
+from chartmark.clinical.cues.scopes import Scopes, find_scopes, index
+from chartmark.clinical.mention_layout import MentionLayout, lay_out
+from chartmark.core.options import Options
+from chartmark.models.attributes.base import UNKNOWN, AttributeAnswers
 from chartmark.models.attributes.fast.features import featurise
-from chartmark.models.attributes.layout import Layout, lay_out
 from chartmark.models.hashed.codes import SLOTS
-from chartmark.models.hashed.linear import GRAIN, Examples, pack, scores, share_out, train, unpack
-from chartmark.options import Options
+from chartmark.models.hashed.linear import (
+    GRAIN,
+    ExampleRows,
+    pack,
+    scores,
+    share_out,
+    train,
+    unpack,
+)
 from chartmark.text import Corpus
 from chartmark.text.compiled import Bools, Floats, Ints
 
@@ -43,7 +51,7 @@ class FastAttributes:
     Options: ClassVar[type[Options]] = FastAttributeOptions
 
     def __init__(
-        self, choices: Choices, options: FastAttributeOptions, seed: int, cues: Cues
+        self, choices: AttributeAnswers, options: FastAttributeOptions, seed: int, cues: Cues
     ) -> None:
         self.choices, self.options, self.seed, self.cues = choices, options, seed, cues
         # The answers of all attributes are the classes of one table.
@@ -85,7 +93,7 @@ class FastAttributes:
         sentences = corpus.sentence_of(layout.firsts[mentions])
         groups = (corpus.mentions.documents[mentions], sentences, mentions)
         self._weights, unseen = train(
-            Examples(features, rows, allowed, possible, prior),
+            ExampleRows(features, rows, allowed, possible, prior),
             share_out(groups, _FOLDS, self.seed),
             self.options.passes,
             _RATE,
@@ -123,7 +131,7 @@ class FastAttributes:
                 answers[rows, column] = _best(found[:, self._classes[column]], self._leans[column])
         return np.where(wanted, answers, UNKNOWN)
 
-    def _read(self, corpus: Corpus) -> tuple[Layout, Scopes]:
+    def _read(self, corpus: Corpus) -> tuple[MentionLayout, Scopes]:
         phrases = index(self.cues)
         labels = corpus.mentions.label_numbers(self.choices.schema.entity_labels)
         layout = lay_out(corpus, labels, phrases.joiners)

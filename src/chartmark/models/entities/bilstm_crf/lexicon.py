@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from chartmark.models.entities.neural.network import Batch
+from chartmark.models.entities.neural.network import SentenceBatch
 from chartmark.text import Corpus, Tokens
 from chartmark.text.compiled import Floats, Ints
 from chartmark.text.keys import find_keys, index_keys
@@ -55,7 +55,7 @@ class Lexicon:
         self._latest: Forms | None = None
 
     @classmethod
-    def of(cls, text: Batch, embeddings: "Embeddings | None") -> "Lexicon":
+    def of(cls, text: SentenceBatch, embeddings: "Embeddings | None") -> "Lexicon":
         """A word of one note gets no row, so that the network learns to cope with new words."""
         words, notes = text.corpus.tokens.words[text.tokens], text.corpus.origin_of(text.tokens)
         once = np.unique(words + notes, return_index=True)[1]
@@ -80,7 +80,7 @@ class Lexicon:
             )
         return self._latest
 
-    def states(self, model: "LanguageModel", batch: Batch) -> NDArray[np.float16]:
+    def states(self, model: "LanguageModel", batch: SentenceBatch) -> NDArray[np.float16]:
         """(tokens, layers, width) from the language model, which is frozen."""
         forms = self.forms(batch.corpus)
         wanted = list(zip(batch.starts.tolist(), batch.ends.tolist(), strict=True))

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
+from chartmark.core.options import Options
 from chartmark.models.entities.bilstm_crf.options import BilstmCrfOptions
 from chartmark.models.entities.neural.model import NeuralTagger
-from chartmark.options import Options
 
 if TYPE_CHECKING:
-    from chartmark.models.entities.neural.network import Batch, Reader
+    from chartmark.models.entities.neural.network import Reader, SentenceBatch
 
 
 class BilstmCrf(NeuralTagger[BilstmCrfOptions]):
     Options: ClassVar[type[Options]] = BilstmCrfOptions
 
-    def _new_reader(self, text: "Batch") -> Callable[[], "Reader"]:
+    def _new_reader(self, text: "SentenceBatch") -> Callable[[], "Reader"]:
         from chartmark.models.entities.bilstm_crf.lexicon import Lexicon
         from chartmark.models.entities.bilstm_crf.reader import WordReader
 

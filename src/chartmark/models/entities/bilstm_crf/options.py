@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from chartmark.core.options import Grid
 from chartmark.models.entities.neural.options import NeuralTaggerOptions
-from chartmark.options import Grid
 
 
 class BilstmCrfOptions(NeuralTaggerOptions):

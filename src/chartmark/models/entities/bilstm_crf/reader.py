@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from chartmark.models.entities.bilstm_crf.lexicon import LETTERS, Lexicon
 from chartmark.models.entities.bilstm_crf.options import BilstmCrfOptions
-from chartmark.models.entities.neural.network import TRAIT_WIDTH, Batch, Reader
+from chartmark.models.entities.neural.network import TRAIT_WIDTH, Reader, SentenceBatch
 from chartmark.neural.loop import Plan
 from chartmark.neural.recurrent import BothWays, final_states
 from chartmark.text.compiled import Ints
@@ -37,14 +37,14 @@ class WordReader(Reader):
     def plan(self) -> Plan:
         return Plan(rate=6e-3, epochs=10, steps=2000, most_epochs=40, clip=5.0)
 
-    def lengths(self, batch: Batch) -> Ints:
+    def lengths(self, batch: SentenceBatch) -> Ints:
         return batch.ends - batch.starts
 
-    def forward(self, batch: Batch, traits: Tensor) -> Tensor:
+    def forward(self, batch: SentenceBatch, traits: Tensor) -> Tensor:
         states: Tensor = self.context(self.dropout(self.inputs(batch, traits)), self.lengths(batch))
         return states
 
-    def inputs(self, batch: Batch, traits: Tensor) -> Tensor:
+    def inputs(self, batch: SentenceBatch, traits: Tensor) -> Tensor:
         def tensor(array: np.ndarray) -> Tensor:
             return torch.as_tensor(array, device=traits.device)
 

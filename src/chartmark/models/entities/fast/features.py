@@ -17,7 +17,7 @@ _EDGE, _NUMBER = 7, 77
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class WordTypes:
     """The word types of a batch. Type `i` has `spelling[bounds[i]:bounds[i + 1]]`."""
 
     types: Ints
@@ -27,11 +27,11 @@ class Lexicon:
     """(6, tokens): word, shape, ending, stem, the run of tokens it is glued into, and gap."""
 
 
-def lexicon(tokens: Tokens) -> Lexicon:
+def lexicon(tokens: Tokens) -> WordTypes:
     return tokens.cached("lexicon", _build_lexicon)
 
 
-def _build_lexicon(tokens: Tokens) -> Lexicon:
+def _build_lexicon(tokens: Tokens) -> WordTypes:
     types, examples = distinct(tokens.words * 31 + tokens.shapes)
     bounds, spelling, ends = _spellings(
         tokens.folds,
@@ -43,7 +43,7 @@ def _build_lexicon(tokens: Tokens) -> Lexicon:
     runs = _glued_runs(tokens.words, tokens.gaps)
     traits = np.vstack((tokens.words, tokens.shapes, ends.T[:, types], runs, tokens.gaps))
     traits[np.ix_((_WORD, _ENDING, _STEM), tokens.kinds[tokens.starts] == DIGIT)] = _NUMBER
-    return Lexicon(types, bounds, spelling, traits)
+    return WordTypes(types, bounds, spelling, traits)
 
 
 @compiled

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from chartmark.core import LossReport, Schema
+from chartmark.core.options import Grid, Options, Settings
 from chartmark.models.entities.fast.likeness import trait_marks, word_traits
 from chartmark.models.entities.fast.rows import find_features, number_features
 from chartmark.models.entities.fast.scoring import likely_spans
@@ -16,7 +17,6 @@ from chartmark.models.entities.tagging.phrases import Phrases, remember
 from chartmark.models.entities.tagging.tagger import Tagger, TaggerOptions, open_odds
 from chartmark.models.entities.tagging.term_lists import term_marks
 from chartmark.models.words import WordTraits
-from chartmark.options import Grid, Options, Settings
 from chartmark.text import Corpus
 from chartmark.text.compiled import Doubles, Floats, Ints, ranges
 from chartmark.text.keys import index_keys

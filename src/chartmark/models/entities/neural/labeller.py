@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 
 from chartmark.models.entities.neural.crf import losses, marginal_spans, viterbi_spans
-from chartmark.models.entities.neural.network import Batch, Reader, TagNetwork
+from chartmark.models.entities.neural.network import Reader, SentenceBatch, TagNetwork
 from chartmark.models.entities.neural.options import NeuralTaggerOptions
 from chartmark.models.entities.tagging.tagger import open_odds
-from chartmark.neural.loop import Lesson, Trainer
+from chartmark.neural.loop import Lesson, TrainingLoop
 from chartmark.text.compiled import Doubles, Floats, Ints
 from chartmark.text.tags import OUTSIDE, Supervision
 
@@ -32,12 +32,16 @@ class Labeller:
         seed: int,
     ) -> None:
         self.options = options
-        self.trainer = Trainer(
+        self.trainer = TrainingLoop(
             lambda: TagNetwork(reader(), labels, depth, options.dropout), options, seed
         )
 
     def fit(
-        self, text: Batch, layers: list[Ints], known: Supervision, score: Callable[[], float] | None
+        self,
+        text: SentenceBatch,
+        layers: list[Ints],
+        known: Supervision,
+        score: Callable[[], float] | None,
     ) -> None:
         """Each epoch has every sentence with an entity, and the least mastered of the rest."""
         trainer, network, odds = self.trainer, self.trainer.network, _odds(text, known)
@@ -74,7 +78,7 @@ class Labeller:
 
         trainer.fit(lesson, network.reader.plan(), score)
 
-    def likely(self, text: Batch, draw: int | None = None) -> list[Doubles]:
+    def likely(self, text: SentenceBatch, draw: int | None = None) -> list[Doubles]:
         network = self.trainer.network
         decode = viterbi_spans if self.options.decoding == "viterbi" else marginal_spans
 
@@ -92,7 +96,7 @@ class Labeller:
         return list(zip(scores.detach().cpu().numpy(), steps.numpy(), strict=True))
 
 
-def _odds(text: Batch, known: Supervision) -> Doubles:
+def _odds(text: SentenceBatch, known: Supervision) -> Doubles:
     """A network follows even a slight lean towards no entity, given enough unchecked text. So the
     lean is eased until it weighs no more than twice the sentences that were checked for a label.
     """

@@ -21,7 +21,7 @@ from chartmark.text.tags import Supervision
 
 if TYPE_CHECKING:
     from chartmark.models.entities.neural.labeller import Labeller
-    from chartmark.models.entities.neural.network import Batch, Reader
+    from chartmark.models.entities.neural.network import Reader, SentenceBatch
 
 T = TypeVar("T", bound=NeuralTaggerOptions)
 
@@ -36,7 +36,7 @@ class NeuralTagger(Tagger[T]):
         self.labeller: Labeller | None = None
 
     @abstractmethod
-    def _new_reader(self, text: "Batch") -> Callable[[], "Reader"]:
+    def _new_reader(self, text: "SentenceBatch") -> Callable[[], "Reader"]:
         """How to make an untrained reader that will learn from this text."""
 
     @abstractmethod
@@ -45,7 +45,7 @@ class NeuralTagger(Tagger[T]):
     def learn(self, corpus: Corpus, known: Supervision, loss: LossReport) -> None:
         self._train(corpus, known, loss)
 
-    def _train(self, corpus: Corpus, known: Supervision, loss: LossReport) -> "Batch":
+    def _train(self, corpus: Corpus, known: Supervision, loss: LossReport) -> "SentenceBatch":
         """Fit the network, and return the sentences that were held out from it."""
         from chartmark.models.entities.neural.labeller import Labeller
 
@@ -89,11 +89,11 @@ class NeuralTagger(Tagger[T]):
         drawn = [np.hstack(self.likely(corpus, starts, ends, draw)) for draw in range(count)]
         return found_in(spans.rows(), drawn)
 
-    def _batch(self, corpus: Corpus, starts: Ints, ends: Ints, training: bool) -> "Batch":
-        from chartmark.models.entities.neural.network import Batch
+    def _batch(self, corpus: Corpus, starts: Ints, ends: Ints, training: bool) -> "SentenceBatch":
+        from chartmark.models.entities.neural.network import SentenceBatch
 
         marks = term_marks(self.terms, corpus, training)
-        return Batch(corpus, starts, ends, marks[0] if marks else None)
+        return SentenceBatch(corpus, starts, ends, marks[0] if marks else None)
 
     def save(self, folder: Path) -> None:
         depth = 0
@@ -119,7 +119,7 @@ class NeuralTagger(Tagger[T]):
             self.labeller.trainer.load(own)
 
 
-def judged(sets: list[Doubles], known: Supervision, text: "Batch") -> tuple[Bools, Doubles]:
+def judged(sets: list[Doubles], known: Supervision, text: "SentenceBatch") -> tuple[Bools, Doubles]:
     """For each span of these sentences that is annotated or in a set, and that was checked for:
     whether it is annotated, and (sets, spans) its probabilities.
     """

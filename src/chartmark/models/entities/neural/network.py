@@ -19,7 +19,7 @@ _SHAPES, _MARKS, _GAPS = 1021, 509, 9
 
 
 @dataclass(frozen=True)
-class Batch:
+class SentenceBatch:
     """Some sentences of a corpus, as ranges of tokens."""
 
     corpus: Corpus
@@ -28,8 +28,8 @@ class Batch:
     marks: Ints | None
     """For each token of the corpus, a key for its place in any listed term."""
 
-    def take(self, rows: Ints) -> "Batch":
-        return Batch(self.corpus, self.starts[rows], self.ends[rows], self.marks)
+    def take(self, rows: Ints) -> "SentenceBatch":
+        return SentenceBatch(self.corpus, self.starts[rows], self.ends[rows], self.marks)
 
     @cached_property
     def tokens(self) -> Ints:
@@ -49,11 +49,11 @@ class Reader(nn.Module, ABC):
     def plan(self) -> Plan: ...
 
     @abstractmethod
-    def lengths(self, batch: Batch) -> Ints:
+    def lengths(self, batch: SentenceBatch) -> Ints:
         """The positions that each sentence takes."""
 
     @abstractmethod
-    def forward(self, batch: Batch, traits: Tensor) -> Tensor:
+    def forward(self, batch: SentenceBatch, traits: Tensor) -> Tensor:
         """(tokens, width), given (tokens, TRAIT_WIDTH)."""
 
     @abstractmethod
@@ -73,7 +73,7 @@ class TagNetwork(nn.Module):
         nn.init.zeros_(self.traits.weight)  # So a shape that training never met says nothing.
         nn.init.constant_(self.head.bias, -3 - np.log(labels))
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: SentenceBatch) -> Tensor:
         """(layers of tags, tokens, 4 x labels)."""
         tokens, at = batch.corpus.tokens, batch.tokens
         after = tokens.gaps[np.minimum(at + 1, len(tokens) - 1)]

@@ -10,18 +10,18 @@ import numpy as np
 from pydantic import Field
 
 from chartmark.core import LossReport, Schema
+from chartmark.core.options import Grid, Options, validate
 from chartmark.models.entities.fast.model import FastEntities, FastEntityOptions
 from chartmark.models.entities.neural.model import NeuralTagger, judged
 from chartmark.models.entities.neural.options import NeuralTaggerOptions
 from chartmark.models.entities.tagging.spans import side_by_side
 from chartmark.neural.options import EncoderOptions
-from chartmark.options import Grid, Options, validate
 from chartmark.text import Corpus
 from chartmark.text.compiled import Doubles, Ints
 from chartmark.text.tags import Supervision
 
 if TYPE_CHECKING:
-    from chartmark.models.entities.neural.network import Batch, Reader
+    from chartmark.models.entities.neural.network import Reader, SentenceBatch
 
 _FILE, _LINEAR = "blend.json", "linear"
 _EVEN, _PRIOR = 0.5, 10.0
@@ -45,7 +45,7 @@ class TransformerEntities(NeuralTagger[TransformerEntityOptions]):
         self._linear, self.share = FastEntities(schema, linear, seed), 1.0
         """The network's share of each probability."""
 
-    def _new_reader(self, text: "Batch") -> Callable[[], "Reader"]:
+    def _new_reader(self, text: "SentenceBatch") -> Callable[[], "Reader"]:
         from chartmark.models.entities.transformer.reader import PieceReader
         from chartmark.neural.encoder import Encoder
         from chartmark.neural.pretrained import locate, read_vocabulary
@@ -69,7 +69,7 @@ class TransformerEntities(NeuralTagger[TransformerEntityOptions]):
         self.share = self._best_share(corpus, known, held) if len(held.starts) else _EVEN
         self._linear.learn(corpus, known, LossReport())
 
-    def _best_share(self, corpus: Corpus, known: Supervision, held: "Batch") -> float:
+    def _best_share(self, corpus: Corpus, known: Supervision, held: "SentenceBatch") -> float:
         """The share with the least squared error on the held-out notes, drawn towards even."""
         aside, starts = corpus.origin_of(held.starts), corpus.sentences[known.sentences]
         kept = ~np.isin(corpus.origin_of(known.firsts), aside)

@@ -1,14 +1,13 @@
-"""Reading sentences with a pretrained encoder."""
+"""Reading sentences with a pretrained encoder, in windows that it can take."""
 
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from chartmark.models.entities.neural.network import TRAIT_WIDTH, Batch, Reader
-from chartmark.models.entities.transformer.windows import Windows, windows
+from chartmark.models.entities.neural.network import TRAIT_WIDTH, Reader, SentenceBatch
 from chartmark.neural.batches import fitting, padded
 from chartmark.neural.encoder import Encoder
 from chartmark.neural.loop import Plan
@@ -17,6 +16,29 @@ from chartmark.text.compiled import Ints, ranges
 
 _AT_ONCE: Final = 8192
 """Positions in one call of the encoder, which only a very long sentence exceeds."""
+
+
+class Windows(NamedTuple):
+    """Window `i` reads pieces `lows[i]` to `highs[i]` and speaks for `opens[i]` to `closes[i]`."""
+
+    lows: Ints
+    highs: Ints
+    opens: Ints
+    closes: Ints
+
+
+def windows(lows: Ints, highs: Ints, room: int) -> Windows:
+    """Neighbours overlap by at least a quarter, and each speaks for its own half of the overlap,
+    so every piece is spoken for once, with context on both sides.
+    """
+    spare = np.maximum(highs - lows - room, 0)
+    counts = 1 + -(-spare // (room - room // 4))
+    run, place = np.repeat(np.arange(len(lows)), counts), ranges(counts * 0, counts)
+    starts = lows[run] + spare[run] * place // np.maximum(counts[run] - 1, 1)
+    ends = np.minimum(starts + room, highs[run])
+    middles = (np.roll(starts, -1) + ends) // 2
+    opens = np.where(place == 0, starts, np.roll(middles, 1))
+    return Windows(starts, ends, opens, np.where(place == counts[run] - 1, ends, middles))
 
 
 class PieceReader(Reader):
@@ -31,15 +53,15 @@ class PieceReader(Reader):
     def plan(self) -> Plan:
         return self.encoder.plan(epochs=5, steps=2000, most_epochs=20)
 
-    def _extents(self, batch: Batch) -> tuple[Ints, Ints]:
+    def _extents(self, batch: SentenceBatch) -> tuple[Ints, Ints]:
         pieces = self.vocabulary.pieces(batch.corpus)
         return pieces.firsts[batch.starts], pieces.lasts[batch.ends - 1]
 
-    def lengths(self, batch: Batch) -> Ints:
+    def lengths(self, batch: SentenceBatch) -> Ints:
         lows, highs = self._extents(batch)
         return highs - lows + len(self.vocabulary.frames[0].ids) - 1
 
-    def forward(self, batch: Batch, traits: Tensor) -> Tensor:
+    def forward(self, batch: SentenceBatch, traits: Tensor) -> Tensor:
         pieces, (lows, highs) = self.vocabulary.pieces(batch.corpus), self._extents(batch)
         # From here on, the batch's pieces are numbered one sentence after another.
         ids, ends = pieces.ids[ranges(lows, highs)], np.cumsum(highs - lows)

@@ -15,7 +15,7 @@ from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats
 
 if TYPE_CHECKING:
-    from chartmark.models.relations.bilstm.classifier import Classifier
+    from chartmark.models.relations.bilstm.classifier import BilstmClassifier
 
 _FILE, _NETWORK = "calibration.json", "network"
 
@@ -26,7 +26,7 @@ class BilstmRelations:
     def __init__(self, classes: PairClasses, options: BilstmOptions, seed: int) -> None:
         require_neural("The bilstm")
         self.classes, self.options, self.seed = classes, options, seed
-        self.classifier: Classifier | None = None
+        self.classifier: BilstmClassifier | None = None
         self._calibration = Calibration()
 
     @property
@@ -34,14 +34,14 @@ class BilstmRelations:
         return self._calibration.threshold
 
     def fit(self, pairs: Pairs, possible: Bools) -> None:
-        from chartmark.models.relations.bilstm.classifier import Classifier
+        from chartmark.models.relations.bilstm.classifier import BilstmClassifier
 
         pairs, possible = telling(pairs, possible)
         self.classifier, self._calibration = None, Calibration()
         if possible[:, 0].all():
             return
         held = hold_out(pairs.documents, ~possible[:, 0], self.options.holdout, self.seed)
-        self.classifier = Classifier.fitted(pairs, possible, held, self.options, self.seed)
+        self.classifier = BilstmClassifier.fitted(pairs, possible, held, self.options, self.seed)
         self._calibration = UNCALIBRATED
         if held.any():
             scores = self.classifier.scores(pairs.take(np.flatnonzero(held)))
@@ -63,9 +63,9 @@ class BilstmRelations:
             self.classifier.save(folder / _NETWORK)
 
     def load(self, folder: Path) -> None:
-        from chartmark.models.relations.bilstm.classifier import Classifier
+        from chartmark.models.relations.bilstm.classifier import BilstmClassifier
 
         self._calibration = Calibration(*json.loads((folder / _FILE).read_bytes()))
         own, self.classifier = folder / _NETWORK, None
         if own.exists():
-            self.classifier = Classifier.load(self.classes, self.options, self.seed, own)
+            self.classifier = BilstmClassifier.load(self.classes, self.options, self.seed, own)

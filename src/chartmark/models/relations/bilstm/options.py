@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from chartmark.core.options import Grid
 from chartmark.models.relations.base import ParserOptions
 from chartmark.models.words import EmbeddingOptions
 from chartmark.neural.options import TrainingOptions
-from chartmark.options import Grid
 
 
 class BilstmOptions(ParserOptions, EmbeddingOptions, TrainingOptions):

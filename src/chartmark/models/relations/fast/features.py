@@ -4,15 +4,8 @@ from typing import Final
 
 import numpy as np
 
-from chartmark.models.hashed.codes import (
-    MOST_FEATURES,
-    Codes,
-    Features,
-    join,
-    put,
-    put_twice,
-)
-from chartmark.models.relations.fast.layout import Layout
+from chartmark.models.hashed.codes import MOST_FEATURES, Codes, Features, join, put, put_twice
+from chartmark.models.relations.fast.layout import PairLayout
 from chartmark.models.relations.fast.position import put_bystanders, put_position
 from chartmark.models.relations.fast.wording import (
     gap_key,
@@ -27,7 +20,7 @@ BLOCK: Final = 2048
 """Pairs featurised at a time."""
 
 
-def featurise(text: Layout, firsts: Ints, seconds: Ints) -> Features:
+def featurise(text: PairLayout, firsts: Ints, seconds: Ints) -> Features:
     scratch = np.empty(min(BLOCK, len(firsts)) * MOST_FEATURES, np.uint32)
     blocks, bounds = [scratch[:0]], np.zeros(len(firsts) + 1, np.int64)
     for low in range(0, len(firsts), BLOCK):
@@ -38,7 +31,7 @@ def featurise(text: Layout, firsts: Ints, seconds: Ints) -> Features:
 
 
 @compiled
-def _fill(codes: Codes, text: Layout, firsts: Ints, seconds: Ints) -> Ints:
+def _fill(codes: Codes, text: PairLayout, firsts: Ints, seconds: Ints) -> Ints:
     """Write the features of these pairs, and return where each pair's features end."""
     bounds = np.zeros(len(firsts) + 1, np.int64)
     for row in range(len(firsts)):
@@ -60,7 +53,7 @@ def _fill(codes: Codes, text: Layout, firsts: Ints, seconds: Ints) -> Ints:
 
 @compiled
 def _put_argument(
-    codes: Codes, at: int, text: Layout, own: int, partner: int, labels: int, gap: int
+    codes: Codes, at: int, text: PairLayout, own: int, partner: int, labels: int, gap: int
 ) -> int:
     """One mention's own words, and the tokens and mentions that stand next to it."""
     base = 200 if own < partner else 300

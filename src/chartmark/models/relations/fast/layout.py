@@ -24,7 +24,7 @@ _GRAIN: Final = 1
 _NUMBER, _MENTION, _FIRST_LABEL = 6, 7, 9
 
 
-class Layout(NamedTuple):
+class PairLayout(NamedTuple):
     """Arrays by token, then by item, then by mention. Ranges are half-open."""
 
     token_stems: Ints
@@ -64,7 +64,7 @@ class Layout(NamedTuple):
 
 def lay_out(
     corpus: Corpus, types: Ints, joiners: Ints, vectors: WordTraits | None = None
-) -> Layout:
+) -> PairLayout:
     tokens, mentions = corpus.tokens, corpus.mentions
     firsts, lasts = mentions.firsts, mentions.lasts
     words, stems = tokens.cached("relation stems", _words_and_stems)
@@ -82,7 +82,7 @@ def lay_out(
     aside = firsts < np.roll(np.maximum.accumulate(reaches), 1)
     standing = 1 + (types == types[head]) + 2 * (types == np.roll(types, 1)) + 4 * aside
     clusters = vectors.of(tokens)[_GRAIN] if vectors else np.zeros(len(tokens), np.int64)
-    return Layout(
+    return PairLayout(
         token_stems=stems,
         token_clusters=clusters,
         clusters=np.where(sizes, 0, clusters[kept]),

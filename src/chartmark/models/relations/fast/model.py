@@ -7,15 +7,23 @@ from typing import ClassVar, Final
 import numpy as np
 from pydantic import Field
 
+from chartmark.core.options import Grid, Settings
 from chartmark.models.hashed.codes import SLOTS, Features
-from chartmark.models.hashed.linear import GRAIN, Examples, pack, scores, share_out, train, unpack
+from chartmark.models.hashed.linear import (
+    GRAIN,
+    ExampleRows,
+    pack,
+    scores,
+    share_out,
+    train,
+    unpack,
+)
 from chartmark.models.relations.base import RelationOptions, telling
 from chartmark.models.relations.calibration import Calibration, calibrate
 from chartmark.models.relations.fast.features import BLOCK, featurise
-from chartmark.models.relations.fast.layout import Layout, lay_out
+from chartmark.models.relations.fast.layout import PairLayout, lay_out
 from chartmark.models.relations.fast.lists import list_words
 from chartmark.models.words import EmbeddingOptions, WordTraits, clusters
-from chartmark.options import Grid, Settings
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats, Ints
 
@@ -50,7 +58,7 @@ class _Cache:
     firsts: Ints
     seconds: Ints
     key: tuple[bytes, bytes] | None = None
-    layout: Layout | None = None
+    layout: PairLayout | None = None
     features: Features | None = None
 
 
@@ -92,7 +100,7 @@ class FastRelations:
             features, rows = featurise(layout, pairs.firsts, pairs.seconds), np.arange(len(pairs))
         options = self.options
         self._weights, unseen = train(
-            Examples(features, rows, allowed, possible, np.zeros(allowed.shape, np.float32)),
+            ExampleRows(features, rows, allowed, possible, np.zeros(allowed.shape, np.float32)),
             _folds(pairs, options.folds, self.seed),
             round(options.epochs * np.clip(_FEW / len(pairs), 1, 4)),
             options.rate,
@@ -119,7 +127,7 @@ class FastRelations:
             out[block] = self._calibration.probabilities(found * GRAIN)
         return out
 
-    def _prepare(self, pairs: Pairs, reused: bool) -> tuple[Layout, Features | None]:
+    def _prepare(self, pairs: Pairs, reused: bool) -> tuple[PairLayout, Features | None]:
         """The layout, and the features of the whole set of pairs where they are worth keeping.
 
         Extraction meets each set once, so outside training they are kept from the second time.

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from chartmark.models.hashed.codes import Codes, bucket, join, put, put_twice
-from chartmark.models.relations.fast.layout import Layout
+from chartmark.models.relations.fast.layout import PairLayout
 from chartmark.text.compiled import compiled, mix
 
 _RIVALS: Final = 30
@@ -13,7 +13,7 @@ _RIVALS: Final = 30
 
 
 @compiled
-def put_position(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int) -> int:
+def put_position(codes: Codes, at: int, text: PairLayout, a: int, b: int, labels: int) -> int:
     types, names, items, firsts, lasts = text.types, text.names, text.items, text.firsts, text.lasts
     like_a = like_b = named = 0
     for other in range(a + 1, min(b, a + _RIVALS)):
@@ -53,7 +53,7 @@ def put_position(codes: Codes, at: int, text: Layout, a: int, b: int, labels: in
 
 
 @compiled
-def _rival(text: Layout, own: int, partner: int, step: int) -> tuple[int, int]:
+def _rival(text: PairLayout, own: int, partner: int, step: int) -> tuple[int, int]:
     """On the far side of a mention in its sentence: whether one like its partner is absent (0),
     further than the partner (1) or nearer (2), and which of the two names come again.
     """
@@ -70,7 +70,7 @@ def _rival(text: Layout, own: int, partner: int, step: int) -> tuple[int, int]:
 
 
 @compiled
-def put_bystanders(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int) -> int:
+def put_bystanders(codes: Codes, at: int, text: PairLayout, a: int, b: int, labels: int) -> int:
     """The labels of the mentions between the two, and where the name of either is repeated."""
     items, names = text.items, text.names
     value, run = 1.0 / np.sqrt(min(b - a, 9)), labels

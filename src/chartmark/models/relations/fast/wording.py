@@ -8,7 +8,7 @@ from typing import Final
 import numpy as np
 
 from chartmark.models.hashed.codes import Codes, bucket, join, put, put_twice
-from chartmark.models.relations.fast.layout import Layout
+from chartmark.models.relations.fast.layout import PairLayout
 from chartmark.text.compiled import compiled, mix
 
 _EDGE: Final = 12
@@ -19,7 +19,7 @@ _SENTENCE_WINDOW: Final = 16
 
 
 @compiled
-def gap_key(text: Layout, a: int, b: int) -> int:
+def gap_key(text: PairLayout, a: int, b: int) -> int:
     """A hash of what lies between the two: exact when that is short, and otherwise its size."""
     low, high = text.items[a] + 1, text.items[b]
     if low > high:
@@ -33,7 +33,7 @@ def gap_key(text: Layout, a: int, b: int) -> int:
 
 
 @compiled
-def put_link(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int) -> int:
+def put_link(codes: Codes, at: int, text: PairLayout, a: int, b: int, labels: int) -> int:
     """The tokens between two mentions of one list."""
     run = 5
     for token in range(text.lasts[a], min(text.firsts[b], text.lasts[a] + 6)):
@@ -43,7 +43,7 @@ def put_link(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int) -
 
 
 @compiled
-def put_between(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int) -> int:
+def put_between(codes: Codes, at: int, text: PairLayout, a: int, b: int, labels: int) -> int:
     """The items between two mentions that are not in one list."""
     stems, typed = text.stems, text.typed
     low, high = text.items[a] + 1, text.items[b]
@@ -81,7 +81,9 @@ def put_between(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int
 
 
 @compiled
-def put_around(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int, gap: int) -> int:
+def put_around(
+    codes: Codes, at: int, text: PairLayout, a: int, b: int, labels: int, gap: int
+) -> int:
     """The items before the first and after the second, read outwards to the sentence's edge."""
     for side in range(2):
         base, step = 30 + 10 * side, 2 * side - 1
@@ -104,7 +106,7 @@ def put_around(codes: Codes, at: int, text: Layout, a: int, b: int, labels: int,
 
 
 @compiled
-def put_sentence(codes: Codes, at: int, text: Layout, a: int, b: int) -> int:
+def put_sentence(codes: Codes, at: int, text: PairLayout, a: int, b: int) -> int:
     """The words near the two, whichever side they are on: these tell one label from another."""
     low, high = text.items[a], text.items[b]
     start = max(text.opens[a], low - _SENTENCE_WINDOW)

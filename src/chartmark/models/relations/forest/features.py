@@ -4,9 +4,9 @@ from typing import Final
 
 import numpy as np
 
-from chartmark.models.attributes.cues import bundled_cues
-from chartmark.models.attributes.cues.scopes import find_scopes, index
-from chartmark.models.attributes.layout import lay_out
+from chartmark.clinical.cues import bundled_cues
+from chartmark.clinical.cues.scopes import find_scopes, index
+from chartmark.clinical.mention_layout import lay_out
 from chartmark.text import Pairs, Tokens
 from chartmark.text.characters import SYMBOL
 from chartmark.text.compiled import Bools, Floats, Ints, compiled

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from chartmark.models.relations.calibration import best_f1
 from chartmark.models.relations.losses import PairLoss
+from chartmark.models.relations.transformer.inputs import Pass, marked, masked, view_of
 from chartmark.models.relations.transformer.network import PairNetwork
 from chartmark.models.relations.transformer.options import (
     Input,
@@ -19,12 +20,9 @@ from chartmark.models.relations.transformer.options import (
     TransformerRelationOptions,
 )
 from chartmark.models.relations.transformer.packing import packed
-from chartmark.models.relations.transformer.passes import Pass
-from chartmark.models.relations.transformer.published import marked, masked
-from chartmark.models.relations.transformer.view import view_of
 from chartmark.neural.batches import padded
 from chartmark.neural.encoder import Encoder
-from chartmark.neural.loop import Lesson, Trainer
+from chartmark.neural.loop import Lesson, TrainingLoop
 from chartmark.neural.pieces import Vocabulary
 from chartmark.neural.pretrained import read_vocabulary
 from chartmark.text import PairClasses, Pairs
@@ -50,7 +48,7 @@ class Form:
     reach: int = 0
 
 
-class Classifier:
+class TransformerClassifier:
     def __init__(
         self,
         classes: PairClasses,
@@ -70,7 +68,7 @@ class Classifier:
             labels = len(classes.schema.entities)
             return PairNetwork(encoder, labels, len(classes), scheme, options.dropout)
 
-        self.trainer = Trainer(build, options, seed)
+        self.trainer = TrainingLoop(build, options, seed)
 
     def fit(self, pairs: Pairs, possible: Bools, held: Bools) -> None:
         """Learn from the pairs that are not `held`, and stop by those that are."""
@@ -151,7 +149,7 @@ class Classifier:
     @classmethod
     def load(
         cls, classes: PairClasses, options: TransformerRelationOptions, seed: int, folder: Path
-    ) -> "Classifier":
+    ) -> "TransformerClassifier":
         form = Form(**json.loads((folder / _FILE).read_bytes()))
         loaded = cls(classes, options, seed, folder, replace(form, mentions=tuple(form.mentions)))
         loaded.trainer.load(folder)

@@ -1,26 +1,31 @@
-"""Fitting, applying and storing the `transformer` relation model."""
+"""Fitting, applying and storing the `transformer` relation model, blended with the linear one."""
 
 import json
+from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Final, NamedTuple
 
 import numpy as np
 
+from chartmark.core.options import validate
 from chartmark.models.relations.base import RelationOptions, telling
 from chartmark.models.relations.calibration import UNCALIBRATED, Calibration, calibrate
 from chartmark.models.relations.fast.model import FastRelationOptions, FastRelations
-from chartmark.models.relations.transformer.blending import Blend, first_blend
 from chartmark.models.relations.transformer.options import TransformerRelationOptions
 from chartmark.neural.holdout import hold_out
 from chartmark.neural.options import require_neural
-from chartmark.options import validate
 from chartmark.text import PairClasses, Pairs
 from chartmark.text.compiled import Bools, Floats
 
 if TYPE_CHECKING:
-    from chartmark.models.relations.transformer.classifier import Classifier
+    from chartmark.models.relations.transformer.classifier import TransformerClassifier
 
 _FILE, _LINEAR, _NETWORK = "decision.json", "linear", "network"
+_HIGHEST_CUT: Final = 0.1
+"""Below any decision threshold, so a pair that the network never sees is never linked."""
+_FEW: Final = 50
+"""With fewer related pairs than this, the linear model is not trusted to settle any."""
+_PULL: Final = 20.0
 
 
 class TransformerRelations:
@@ -36,13 +41,13 @@ class TransformerRelations:
         self._forget()
 
     def _forget(self) -> None:
-        self.classifier: Classifier | None = None
+        self.classifier: TransformerClassifier | None = None
         self._linear = FastRelations(self.classes, validate(FastRelationOptions, {}), self.seed)
         self.blend, self._calibration = Blend(), UNCALIBRATED
         self.threshold = self._linear.threshold
 
     def fit(self, pairs: Pairs, possible: Bools) -> None:
-        from chartmark.models.relations.transformer.classifier import Classifier
+        from chartmark.models.relations.transformer.classifier import TransformerClassifier
         from chartmark.neural.pretrained import locate
 
         self._forget()
@@ -60,7 +65,7 @@ class TransformerRelations:
         pairs, possible, unseen = pairs.take(rows), possible[rows], unseen[rows]
         notes = pairs.corpus.origins[pairs.documents]
         held = hold_out(notes, ~possible[:, 0], options.holdout, self.seed)
-        self.classifier = Classifier(self.classes, options, self.seed, folder)
+        self.classifier = TransformerClassifier(self.classes, options, self.seed, folder)
         self.classifier.fit(pairs, possible, held)
         if held.any():
             scores = self.classifier.scores(pairs.take(np.flatnonzero(held)))
@@ -99,7 +104,7 @@ class TransformerRelations:
                 part.save(folder / name)
 
     def load(self, folder: Path) -> None:
-        from chartmark.models.relations.transformer.classifier import Classifier
+        from chartmark.models.relations.transformer.classifier import TransformerClassifier
 
         self._forget()
         decision = json.loads((folder / _FILE).read_bytes())
@@ -107,6 +112,45 @@ class TransformerRelations:
         self._calibration = Calibration(*decision["calibration"])
         self._linear.load(folder / _LINEAR)
         if (folder / _NETWORK).exists():
-            self.classifier = Classifier.load(
+            self.classifier = TransformerClassifier.load(
                 self.classes, self.options, self.seed, folder / _NETWORK
             )
+
+
+class Blend(NamedTuple):
+    """The weight of each model's log-probabilities, and the least chance of a relation that the
+    linear model must give a pair for the network to see it.
+    """
+
+    network: float = 1.0
+    linear: float = 0.0
+    cut: float = 0.0
+
+    def scores(self, network: Floats, linear: Floats) -> Floats:
+        logs = np.log(np.maximum(linear, 1e-6))
+        return np.asarray(self.network * network + self.linear * logs, np.float32)
+
+    def doubtful(self, linear: Floats) -> Bools:
+        return np.asarray(linear[:, 1:].sum(axis=1) >= self.cut)
+
+    def fitted(self, network: Floats, linear: Floats, possible: Bools) -> "Blend":
+        """The likeliest weights on held-out pairs, held near the present ones if those are few."""
+        steps = np.linspace(0, 1, 11).tolist()
+        weights = product(steps[1:], steps if self.linear else [0.0])
+
+        def cost(blend: Blend) -> float:
+            scores = blend.scores(network, linear)
+            odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
+            chances = (odds * possible).sum(axis=1) / odds.sum(axis=1)
+            moved = (blend.network - self.network) ** 2 + (blend.linear - self.linear) ** 2
+            return float(_PULL * moved - np.log(chances + 1e-12).sum())
+
+        return min((Blend(a, b, self.cut) for a, b in weights), key=cost)
+
+
+def first_blend(unseen: Floats, possible: Bools, keep: float) -> Blend:
+    """Equal weights, and the cut that keeps this share of related pairs unseen in training."""
+    chances = unseen[~possible[:, 0], 1:].sum(axis=1)
+    if keep == 1 or len(chances) < _FEW:
+        return Blend(0.5, 0.5)
+    return Blend(0.5, 0.5, min(_HIGHEST_CUT, float(np.quantile(chances, 1 - keep, method="lower"))))

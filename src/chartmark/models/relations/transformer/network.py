@@ -5,7 +5,7 @@ from typing import Final
 import torch
 from torch import Tensor, nn
 
-from chartmark.models.relations.transformer.passes import (
+from chartmark.models.relations.transformer.inputs import (
     GROUP,
     LABEL,
     PIECE,
@@ -65,7 +65,7 @@ class _Context(nn.Module):
         self.labels = nn.Embedding(labels + 1, width)
         self.sides = nn.Linear(width, 4 * _WIDTH)
         self.words = nn.Linear(width, 2 * _WIDTH)
-        self.layout = _Layout(labels)
+        self.layout = _PairPosition(labels)
         self.query = nn.Linear(3 * _WIDTH, _WIDTH)
         self.mix = nn.Linear(4 * _WIDTH, 2 * _WIDTH)
         self.places = nn.Embedding((2 * _NEAR - 1) ** 2, _HEADS)
@@ -99,7 +99,7 @@ class _Context(nn.Module):
         return nn.functional.gelu(self.mix(torch.cat((pair, context), -1)))
 
 
-class _Layout(nn.Module):
+class _PairPosition(nn.Module):
     """A pair's labels, how far apart it stands, and which mentions come between."""
 
     def __init__(self, labels: int) -> None:

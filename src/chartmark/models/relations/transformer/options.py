@@ -4,9 +4,9 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from chartmark.core.options import Grid
 from chartmark.models.relations.base import RelationOptions
 from chartmark.neural.options import EncoderOptions
-from chartmark.options import Grid
 
 Input = Literal["packed", "markers", "masked"]
 Mentions = Literal["shown", "hidden"]

@@ -11,7 +11,7 @@ from typing import Final
 
 import numpy as np
 
-from chartmark.models.relations.transformer.passes import (
+from chartmark.models.relations.transformer.inputs import (
     ANCHOR,
     END_2,
     GROUP,
@@ -20,10 +20,10 @@ from chartmark.models.relations.transformer.passes import (
     ROLE,
     START_2,
     Pass,
+    View,
     excerpt,
     framed,
 )
-from chartmark.models.relations.transformer.view import View
 from chartmark.models.relations.windows import Range, window
 from chartmark.neural.pieces import Frame
 from chartmark.text import Pairs

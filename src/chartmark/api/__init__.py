@@ -1,0 +1,1 @@
+"""The library: one module for each command, named after it."""

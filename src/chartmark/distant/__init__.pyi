@@ -1,0 +1,9 @@
+from .augmentation import Augmentation as Augmentation
+from .augmentation import ClassCount as ClassCount
+from .augmentation import synthesise as synthesise
+from .dictionary import Dictionary as Dictionary
+from .dictionary import Matches as Matches
+from .held_out import without_leaks as without_leaks
+from .terms import Term as Term
+from .terms import TermOptions as TermOptions
+from .terms import read_terms as read_terms

@@ -1,0 +1,1 @@
+"""What the formats share: finding and opening files, fitting notes to a format, and sidecars."""

@@ -1,1 +1,0 @@
-"""Annotating a project: its queues, suggestions, edits, and the training that runs beside them."""

@@ -1,0 +1,1 @@
+"""Studies that replay the annotation loop on a gold corpus, and their report."""

@@ -1,0 +1,1 @@
+"""What the pages do: annotating, learning beside it, reviewing, and files in and out."""

@@ -1,0 +1,1 @@
+"""Training beside the annotators: the live model's loop, its rounds, and the final model."""

@@ -1,0 +1,1 @@
+"""A reviewer's work: disputes, likely mistakes, and scores with their errors."""
