@@ -126,7 +126,7 @@ def test_the_tagger_has_lamples_sizes_and_learns_to_mix_a_frozen_elmo(source, tr
     ],
 )
 def test_the_manuals_published_settings_train(layer, model, mark, tiny, trainers):
-    page = " ".join((Path(__file__).parents[1] / "docs/neural.md").read_text("utf-8").split())
+    page = " ".join((Path(__file__).parents[1] / "docs/methods.md").read_text("utf-8").split())
     (line,) = (code for code in re.findall(r"`--set [^`]*`", page) if mark in code)
     options = dict(re.findall(r"--set (\w+)=([^ `]+)", line)) | QUICK
     options.pop("parser", None)

@@ -99,7 +99,7 @@ to = "Fármaco"
 
 def test_the_manual_example_loads(load):
     manual = (Path(__file__).parents[2] / "docs" / "schemas.md").read_text(encoding="utf-8")
-    examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    examples = re.findall(r"```toml\n(.*?)```", manual.partition("## Negation")[0], re.DOTALL)
     assert [load(example).entity_labels[0] for example in examples] == ["Drug", "Drug"]
 
 

@@ -70,11 +70,25 @@ def test_a_page_s_examples_run(page, workspace, tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "tests.docs.examples", page],
         cwd=shutil.copytree(workspace, tmp_path / "work"),
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "src")))},
         capture_output=True,
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr[-2000:]
+
+
+def test_the_french_cue_list_marks_what_it_says(workspace, tmp_path):
+    page = (ROOT / "docs/schemas.md").read_text("utf-8")
+    example = re.findall(r"```toml\n(.*?)```", page, re.S)[-1]
+    (cues := tmp_path / "cues.toml").write_text(example, "utf-8")
+    (terms := tmp_path / "terms.txt").write_text("warfarine\n")
+    options = {"schema": "medication", "entities": "dictionary", "relations": None}
+    chartmark.train(
+        workspace / "notes.jsonl", tmp_path / "model", cues=cues, terms={"Drug": terms}, **options
+    )
+    texts = ["Pas de warfarine.", "Warfarine : non.", "Pas de changement de warfarine."]
+    found = chartmark.load(tmp_path / "model").pipe(texts)
+    assert [note.entities[0].attributes["negated"] for note in found] == ["true", "true", "false"]
 
 
 def test_no_command_stands_outside_a_fence_where_it_would_go_untested():
@@ -98,7 +112,7 @@ def _anchors(page):
 
 def test_every_link_leads_somewhere():
     broken = []
-    for page in PAGES:
+    for page in (*PAGES, ROOT / "CHANGELOG.md"):
         for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in _anchors(target)):
