@@ -51,6 +51,6 @@ class ElmoOptions(MethodOptions):
     rate: float = Field(4e-3, gt=0, le=1, description="The peak learning rate.")
     dropout: float = Field(0.05, ge=0, le=0.9, description="Share of units hidden at each step.")
     precision: Literal["auto", "full"] = Field(
-        "auto", description="auto: 16-bit arithmetic where the hardware has it."
+        "auto", description="auto: mixed precision where the hardware has it."
     )
     device: Literal["auto", "cpu"] = Field("auto", description="auto: CUDA where there is a GPU.")

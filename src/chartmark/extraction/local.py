@@ -44,6 +44,7 @@ def _until_a_death(
             yield waiting.popleft().result()
             unfinished.popleft()
 
+    # This process is busy reading and writing, so making it one of the workers gains nothing.
     with suppress(WorkerDiedError), worker_pool(workers) as pool:
         for batch in batches:
             unfinished.append(batch)

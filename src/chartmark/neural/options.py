@@ -24,7 +24,7 @@ class TrainingOptions(Options):
     )
     patience: int = Field(3, ge=1, description="Epochs without a better held-out score to allow.")
     precision: Literal["auto", "full"] = Field(
-        "auto", description="auto: 16-bit arithmetic where the hardware has it."
+        "auto", description="auto: mixed precision where the hardware has it."
     )
     device: Literal["auto", "cpu"] = Field("auto", description="auto: CUDA where there is a GPU.")
 

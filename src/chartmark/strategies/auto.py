@@ -29,6 +29,8 @@ class AutoOptions(Options):
 
 
 class Auto:
+    """Its picks take many corrections. Easier ones would save edits, but teach more slowly."""
+
     Options: ClassVar[type[Options]] = AutoOptions
 
     def __init__(self, options: AutoOptions) -> None:

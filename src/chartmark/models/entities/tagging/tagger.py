@@ -25,6 +25,7 @@ At even odds nothing would stop a new label, with few examples against it, claim
 
 
 class TaggerOptions(EmbeddingOptions):
+    # A higher default would save an annotator a few edits, but leave more to notice unaided.
     threshold: float = Field(
         0.4, gt=0, le=1, description="Least confidence of an entity. Lower it to miss fewer."
     )
