@@ -135,12 +135,7 @@ export const COMMANDS = {
     when: free,
     run: ({ tasks }) => tasks.finish("confirm"),
   },
-  skip: {
-    title: "Skip",
-    keys: ["s"],
-    when: free,
-    run: ({ tasks }) => tasks.finish("skip"),
-  },
+  skip: { title: "Skip", keys: ["s"], when: free, run: ({ tasks }) => tasks.finish("skip") },
   flag: { title: "Flag", keys: ["f"], when: free, run: flag },
   reopen: {
     title: "Unconfirm",

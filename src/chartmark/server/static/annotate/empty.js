@@ -9,9 +9,18 @@ const card = (title, words, action) =>
   h("div", { class: "card" }, h("h1", {}, title), h("p", {}, words), action);
 
 const NOTHING_LEFT = {
-  passage: ["No passages are left", "Every passage has been confirmed, skipped or flagged, or is with a colleague."],
-  note: ["No whole notes are left", "Every note has been confirmed, skipped or flagged, or is with a colleague."],
-  test: ["No test notes are left", "Every one has been confirmed, skipped or flagged, or is with a colleague."],
+  passage: [
+    "No passages are left",
+    "Every passage has been confirmed, skipped or flagged, or is with a colleague.",
+  ],
+  note: [
+    "No whole notes are left",
+    "Every note has been confirmed, skipped or flagged, or is with a colleague.",
+  ],
+  test: [
+    "No test notes are left",
+    "Every one has been confirmed, skipped or flagged, or is with a colleague.",
+  ],
   sample: ["The sample is finished", "Score it, or draw more notes for a narrower interval."],
   mistake: ["No likely mistakes are left", "Look for more once there is new work."],
   pair: [
@@ -40,7 +49,9 @@ export function nothingToDo(project, rules, queue) {
   if (queue === "pair")
     return card(...NOTHING_LEFT.pair, link("/annotate?queue=passage", "Go to Passages"));
   const scores = may("reviewer") && ["test", "sample"].includes(queue);
-  const onward = scores ? link("/scores", "See the scores") : link("/dashboard", "See the dashboard");
+  const onward = scores
+    ? link("/scores", "See the scores")
+    : link("/dashboard", "See the dashboard");
   return card(...NOTHING_LEFT[queue], onward);
 }
 

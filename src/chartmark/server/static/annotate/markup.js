@@ -82,7 +82,13 @@ export function relabel(markup, entity, label, rules) {
   if (label === entity.label) return putEntity(markup, entity);
   const allowed = new Set(rules.attributeChoices(label).map(({ name }) => name));
   const kept = Object.entries(entity.attributes).filter(([name]) => allowed.has(name));
-  const changed = { ...entity, label, attributes: Object.fromEntries(kept), proposed: {}, code: null };
+  const changed = {
+    ...entity,
+    label,
+    attributes: Object.fromEntries(kept),
+    proposed: {},
+    code: null,
+  };
   const relations = markup.relations.flatMap((link) => {
     if (!touches(link, entity.id)) return [link];
     const choices = rules.linkChoices(

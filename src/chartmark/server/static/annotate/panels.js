@@ -32,7 +32,9 @@ export function drawAbout({ editor: { sheet } }) {
 function wayOut({ unit, note, split }) {
   if (unit !== "note")
     return h("a", { href: `/annotate?${new URLSearchParams({ note })}` }, "Whole note");
-  return !["test", "validation"].includes(split) && h("a", { href: "/search" }, "Pick another note");
+  return (
+    !["test", "validation"].includes(split) && h("a", { href: "/search" }, "Pick another note")
+  );
 }
 
 function drawLabels(screen) {

@@ -11,7 +11,11 @@ export class Rules {
   constructor(project, only) {
     const whole = completeSchema(project.labels);
     const asked = ({ name }) => only.entities?.some((label) => label.name === name);
-    Object.assign(this, whole, only && { ...completeSchema(only), entities: whole.entities.filter(asked) });
+    Object.assign(
+      this,
+      whole,
+      only && { ...completeSchema(only), entities: whole.entities.filter(asked) },
+    );
     this.revision = project.schema_revision;
     this.#labels = new Map(this.entities.map((label) => [label.name, label]));
     this.#symmetric = new Set(this.relations.filter((r) => r.symmetric).map((r) => r.name));

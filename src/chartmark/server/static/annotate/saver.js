@@ -118,7 +118,8 @@ export class Saver extends EventTarget {
 
   /** For when the page no longer shows what the person saw. */
   #dropEnding(why) {
-    if (this.#ending) say(`${why} Your ${ENDINGS[this.#ending.action]} was not stored: look again.`);
+    if (this.#ending)
+      say(`${why} Your ${ENDINGS[this.#ending.action]} was not stored: look again.`);
     this.#ending = null;
   }
 
@@ -148,7 +149,10 @@ export class Saver extends EventTarget {
   #report() {
     const what = this.#ending ? ENDINGS[this.#ending.action] : "work";
     const kept = `${this.#trouble} Your ${what} is kept here, and will be sent as soon as it can be.`;
-    showSaving(this.#trouble ? "unsaved" : this.unsaved ? "saving" : "saved", this.#trouble && kept);
+    showSaving(
+      this.#trouble ? "unsaved" : this.unsaved ? "saving" : "saved",
+      this.#trouble && kept,
+    );
   }
 
   async #send() {

@@ -1,6 +1,6 @@
 // Going from one task to another.
 
-import { api, ApiError } from "../shared/api.js";
+import { ApiError, api } from "../shared/api.js";
 import { watchErasures } from "../shared/erasures.js";
 import { Advice } from "./advice.js";
 import { discardDraft, taskWithDraft } from "./drafts.js";
@@ -176,7 +176,10 @@ export class Tasks {
     if (!sheet) return this.#screen.showInstead(nothingToDo(this.project, this.rules, this.queue));
     this.queue = sheet.queue;
     if (sheet.state !== "open") history.replaceState(null, "", `?task=${sheet.task}`);
-    const editor = new Editor(sheet, sheet.labels ? new Rules(this.project, sheet.labels) : this.rules);
+    const editor = new Editor(
+      sheet,
+      sheet.labels ? new Rules(this.project, sheet.labels) : this.rules,
+    );
     this.#saver = new Saver(editor, this.project);
     this.#saver.addEventListener("ended", ({ detail }) => this.#ended(detail));
     this.#saver.addEventListener("gone", () => this.#gone());

@@ -8,10 +8,20 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [480, 160, 44, 466, 10, 122];
 export function acceptance(rounds) {
   let tasks = 0;
   const points = rounds
-    .map((round) => ({ ...round, upTo: (tasks += round.tasks), share: round.accepted / round.suggested }))
+    .map((round) => ({
+      ...round,
+      upTo: (tasks += round.tasks),
+      share: round.accepted / round.suggested,
+    }))
     .filter((point) => point.suggested);
   if (!points.length) {
-    return [h("p", { class: "muted" }, "Once you confirm passages that came with suggestions, this shows how often they were right.")];
+    return [
+      h(
+        "p",
+        { class: "muted" },
+        "Once you confirm passages that came with suggestions, this shows how often they were right.",
+      ),
+    ];
   }
   const last = points.at(-1);
   return [
@@ -22,8 +32,14 @@ export function acceptance(rounds) {
       ` most recently: ${number(last.accepted)} of ${count(last.suggested, "suggestion")} in ${count(last.tasks, "task")}.`,
       last.added > 0 && ` You added or corrected ${number(last.added)}.`,
     ),
-    points.length > 1 ? chart(points, tasks) : h("p", { class: "muted small" }, "A chart appears after a few more."),
-    h("p", { class: "muted small" }, "This is not the model’s accuracy: the queue picks the passages it is least sure of."),
+    points.length > 1
+      ? chart(points, tasks)
+      : h("p", { class: "muted small" }, "A chart appears after a few more."),
+    h(
+      "p",
+      { class: "muted small" },
+      "This is not the model’s accuracy: the queue picks the passages it is least sure of.",
+    ),
   ];
 }
 
@@ -34,9 +50,14 @@ function chart(points, tasks) {
     svg("line", { x1: LEFT, x2: RIGHT, y1: y(share), y2: y(share) }),
     svg("text", { x: LEFT - 8, y: y(share) + 4, "text-anchor": "end" }, percent(share)),
   ];
-  const below = (at, drop, text) => svg("text", { x: at, y: BOTTOM + drop, "text-anchor": "middle" }, text);
+  const below = (at, drop, text) =>
+    svg("text", { x: at, y: BOTTOM + drop, "text-anchor": "middle" }, text);
   const dot = (p) =>
-    svg("circle", { cx: x(p.upTo), cy: y(p.share), r: 3.5 }, svg("title", {}, `${p.accepted} of ${p.suggested} (${percent(p.share)})`));
+    svg(
+      "circle",
+      { cx: x(p.upTo), cy: y(p.share), r: 3.5 },
+      svg("title", {}, `${p.accepted} of ${p.suggested} (${percent(p.share)})`),
+    );
   const description = `Share accepted, oldest first: ${points.map((p) => percent(p.share)).join(", ")}`;
   return svg(
     "svg",

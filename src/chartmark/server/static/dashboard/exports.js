@@ -31,12 +31,20 @@ async function corpus() {
   const file = await api("POST", "/exports/corpus", { format: byId("format").value });
   if (!file.notes) {
     await api("DELETE", `/exports/${file.id}`);
-    const why = "Nothing was exported: no note is ready for this format. JSONL keeps partly confirmed notes too.";
+    const why =
+      "Nothing was exported: no note is ready for this format. JSONL keeps partly confirmed notes too.";
     return [notice("error", why), lossReport(file.loss) ?? ""];
   }
   save(file);
   const loss = lossReport(file.loss);
-  return [notice("good", `Exported ${count(file.notes, "note")} as ${file.name}.`, !loss && " Nothing was left out."), loss ?? ""];
+  return [
+    notice(
+      "good",
+      `Exported ${count(file.notes, "note")} as ${file.name}.`,
+      !loss && " Nothing was left out.",
+    ),
+    loss ?? "",
+  ];
 }
 
 async function run(action) {
@@ -56,6 +64,8 @@ export function startExports() {
   byId("export-model").addEventListener("click", () => run(saveModel));
   attempt(result, async () => {
     const names = await api("GET", "/formats");
-    byId("format").append(...names.map((name) => h("option", { value: name }, TITLES[name] ?? name)));
+    byId("format").append(
+      ...names.map((name) => h("option", { value: name }, TITLES[name] ?? name)),
+    );
   });
 }

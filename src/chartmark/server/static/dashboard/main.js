@@ -1,10 +1,10 @@
 // The dashboard, kept up to date while it is in view.
 
+import { inUse } from "../results/final-words.js";
 import { api } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
 import { may } from "../shared/person.js";
-import { inUse } from "../results/final-words.js";
 import { acceptance } from "./acceptance.js";
 import { startExports } from "./exports.js";
 import { failure, training, versions } from "./model.js";
@@ -26,7 +26,9 @@ function show(id, draw, ...data) {
 
 async function refresh() {
   const [status, process, project, final, work, aside] = await Promise.all(
-    ["/status", "/training", "/project", "/final-model", "/rounds", "/tasks/set-aside"].map((path) => api("GET", path)),
+    ["/status", "/training", "/project", "/final-model", "/rounds", "/tasks/set-aside"].map(
+      (path) => api("GET", path),
+    ),
   );
   byId("trouble").replaceChildren();
   show("totals", totals, status);

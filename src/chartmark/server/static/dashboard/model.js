@@ -14,26 +14,60 @@ const STATES = {
 /** For the top of the page, where it cannot be missed. */
 export function failure({ state, failure: why }) {
   const stopped = state === "stopped";
-  return [why && notice(stopped ? "error" : "", why, stopped ? " Your work is still being saved." : " It has been restarted.")];
+  return [
+    why &&
+      notice(
+        stopped ? "error" : "",
+        why,
+        stopped ? " Your work is still being saved." : " It has been restarted.",
+      ),
+  ];
 }
 
 export function training(state, given) {
   return [
     h("p", {}, STATES[state]),
-    given && h("p", { class: "small" }, "Suggestions come from the model you gave, until this project’s own does as well."),
+    given &&
+      h(
+        "p",
+        { class: "small" },
+        "Suggestions come from the model you gave, until this project’s own does as well.",
+      ),
   ];
 }
 
 export function versions(models, inUse) {
-  if (!models.length) return [h("p", { class: "muted" }, "There is no model yet. The first is trained once you confirm a passage.")];
+  if (!models.length)
+    return [
+      h(
+        "p",
+        { class: "muted" },
+        "There is no model yet. The first is trained once you confirm a passage.",
+      ),
+    ];
   const row = (model) =>
     h(
       "tr",
       {},
-      h("th", { scope: "row", title: model.version }, `${model.model} `, model.model === inUse && h("span", { class: "tag good" }, "in use")),
+      h(
+        "th",
+        { scope: "row", title: model.version },
+        `${model.model} `,
+        model.model === inUse && h("span", { class: "tag good" }, "in use"),
+      ),
       h("td", {}, when(model.time)),
-      h("td", { class: "figure" }, model.origin === "given" ? "given to the project" : `${number(model.words)} words`),
+      h(
+        "td",
+        { class: "figure" },
+        model.origin === "given" ? "given to the project" : `${number(model.words)} words`,
+      ),
     );
-  const head = h("tr", {}, h("th", {}, "Version"), h("th", {}, "Made"), h("th", { class: "figure" }, "Confirmed by then"));
+  const head = h(
+    "tr",
+    {},
+    h("th", {}, "Version"),
+    h("th", {}, "Made"),
+    h("th", { class: "figure" }, "Confirmed by then"),
+  );
   return [h("table", { class: "small" }, h("thead", {}, head), h("tbody", {}, models.map(row)))];
 }

@@ -9,35 +9,71 @@ import { listed, number, percent } from "../shared/words.js";
 const TAGS = { learned: "good", "lacks examples": "caution", "never predicted": "caution" };
 let unfolded = false;
 
-const gain = (value) => (value < 0.005 ? "under half a point" : `about ${(100 * value).toFixed(value < 0.03 ? 1 : 0)} points`);
-const short = (names) => listed(names.length > 8 ? [...names.slice(0, 6), `${names.length - 6} others`] : names);
+const gain = (value) =>
+  value < 0.005
+    ? "under half a point"
+    : `about ${(100 * value).toFixed(value < 0.03 ? 1 : 0)} points`;
+const short = (names) =>
+  listed(names.length > 8 ? [...names.slice(0, 6), `${names.length - 6} others`] : names);
 
 export function outlook(found) {
-  if (!found) return [h("p", { class: "muted" }, "Once a model has been trained, this says what another hour is likely to bring.")];
+  if (!found)
+    return [
+      h(
+        "p",
+        { class: "muted" },
+        "Once a model has been trained, this says what another hour is likely to bring.",
+      ),
+    ];
   const { stop, signals, words_an_hour: pace } = found;
-  const gains = signals.filter((s) => !s.label && s.hour_gain != null).map((s) => `${gain(s.hour_gain)} for ${s.layer}`);
-  const having = (...states) => signals.filter((s) => s.label && states.includes(s.state)).map((s) => s.label);
-  const [lacking, silent, improving] = [having("lacks examples"), having("never predicted"), having("improving")];
+  const gains = signals
+    .filter((s) => !s.label && s.hour_gain != null)
+    .map((s) => `${gain(s.hour_gain)} for ${s.layer}`);
+  const having = (...states) =>
+    signals.filter((s) => s.label && states.includes(s.state)).map((s) => s.label);
+  const [lacking, silent, improving] = [
+    having("lacks examples"),
+    having("never predicted"),
+    having("improving"),
+  ];
   const slow = signals.every((s) => s.label || (s.hour_gain ?? 1) < 0.005);
   const going = slow ? "It still improves, but slowly." : "Yes, keep going.";
-  const verdict = stop ? "Little more will come of the queue." : gains.length ? going : "Too early to tell. Keep going.";
+  const verdict = stop
+    ? "Little more will come of the queue."
+    : gains.length
+      ? going
+      : "Too early to tell. Keep going.";
   const ontoggle = ({ target }) => (unfolded = target.open);
   return [
     notice(
       stop ? "good" : "",
       h("strong", {}, verdict),
-      gains.length > 0 && ` Another hour (some ${number(Number(pace.toPrecision(2)))} words) is likely to raise F1 by ${listed(gains)}.`,
+      gains.length > 0 &&
+        ` Another hour (some ${number(Number(pace.toPrecision(2)))} words) is likely to raise F1 by ${listed(gains)}.`,
     ),
     lacking.length > 0 &&
-      h("p", {}, `Not learned, with under ${FEW} examples in training notes: ${short(lacking)}. `, h("a", { href: "/search" }, "Search for more"), "."),
-    silent.length > 0 && h("p", {}, `Not learned, as the model never predicts them: ${short(silent)}.`),
+      h(
+        "p",
+        {},
+        `Not learned, with under ${FEW} examples in training notes: ${short(lacking)}. `,
+        h("a", { href: "/search" }, "Search for more"),
+        ".",
+      ),
+    silent.length > 0 &&
+      h("p", {}, `Not learned, as the model never predicts them: ${short(silent)}.`),
     stop && improving.length > 0 && h("p", {}, `Still improving: ${short(improving)}.`),
-    h("details", { open: unfolded, ontoggle }, h("summary", {}, "The signals for each label"), table(signals)),
+    h(
+      "details",
+      { open: unfolded, ontoggle },
+      h("summary", {}, "The signals for each label"),
+      table(signals),
+    ),
   ];
 }
 
 function table(signals) {
-  const known = (value, shown) => cell(value == null ? h("span", { class: "muted" }, "–") : shown(value));
+  const known = (value, shown) =>
+    cell(value == null ? h("span", { class: "muted" }, "–") : shown(value));
   const line = (s) =>
     row(
       s.label || `All ${s.layer}`,
@@ -46,7 +82,11 @@ function table(signals) {
         known(s.change, percent),
         known(s.corrections, (now) => `${s.peak_corrections.toFixed(1)} → ${now.toFixed(1)}`),
         known(s.levelled_off, (level) => (level ? "level" : "rising")),
-        cell(s.hour_gain == null ? `+${number(s.hour_examples)} ex.` : `+${(100 * s.hour_gain).toFixed(1)}`),
+        cell(
+          s.hour_gain == null
+            ? `+${number(s.hour_examples)} ex.`
+            : `+${(100 * s.hour_gain).toFixed(1)}`,
+        ),
       ],
       !s.label,
     );

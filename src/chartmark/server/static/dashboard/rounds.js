@@ -13,11 +13,27 @@ const figure = (...content) => h("td", { class: "figure" }, content);
 const aside = (text) => h("div", { class: "muted" }, text);
 const none = () => figure(h("span", { class: "muted" }, "–"));
 
-export function rounds({ rows, minutes, validation_words: confirmed, next_to_validate: next }, record) {
-  if (!rows.length) return [h("p", { class: "muted" }, "Once you confirm something, each stretch of work gets a row here.")];
+export function rounds(
+  { rows, minutes, validation_words: confirmed, next_to_validate: next },
+  record,
+) {
+  if (!rows.length)
+    return [
+      h(
+        "p",
+        { class: "muted" },
+        "Once you confirm something, each stretch of work gets a row here.",
+      ),
+    ];
   const { entities } = completeSchema(record);
   const linked = rows.some((row) => row.validation?.relation_f1 != null);
-  const titles = ["Corrections", "Your time", "Training", "Score: entities", linked && "Score: relations"];
+  const titles = [
+    "Corrections",
+    "Your time",
+    "Training",
+    "Score: entities",
+    linked && "Score: relations",
+  ];
   const head = h(
     "tr",
     {},
@@ -30,7 +46,11 @@ export function rounds({ rows, minutes, validation_words: confirmed, next_to_val
   const table = h("table", { class: "small" }, h("thead", {}, head), h("tbody", {}, body));
   return [
     standing(rows.findLast((row) => row.validation)?.validation, confirmed, next),
-    h("div", { class: "sideways", tabindex: 0, role: "group", "aria-label": "Table of rounds" }, table),
+    h(
+      "div",
+      { class: "sideways", tabindex: 0, role: "group", "aria-label": "Table of rounds" },
+      table,
+    ),
     h(
       "p",
       { class: "muted small" },
@@ -41,38 +61,82 @@ export function rounds({ rows, minutes, validation_words: confirmed, next_to_val
 }
 
 function standing(score, confirmed, next) {
-  const more = (text) => next != null && [" ", h("a", { href: `/annotate?note=${encodeURIComponent(next)}` }, text), "."];
+  const more = (text) =>
+    next != null && [
+      " ",
+      h("a", { href: `/annotate?note=${encodeURIComponent(next)}` }, text),
+      ".",
+    ];
   if (!score) {
-    const lacking = next == null ? "this project has no validation notes to score the model on." : "no validation note is confirmed.";
-    const why = confirmed ? "it appears once the model is trained, if the confirmed validation notes have entities in them." : lacking;
-    return h("p", { class: "small" }, h("strong", {}, "There is no score yet: "), why, more("Annotate a validation note"));
+    const lacking =
+      next == null
+        ? "this project has no validation notes to score the model on."
+        : "no validation note is confirmed.";
+    const why = confirmed
+      ? "it appears once the model is trained, if the confirmed validation notes have entities in them."
+      : lacking;
+    return h(
+      "p",
+      { class: "small" },
+      h("strong", {}, "There is no score yet: "),
+      why,
+      more("Annotate a validation note"),
+    );
   }
   return h(
     "p",
     { class: "small" },
     h("strong", {}, `The latest score is ${percent(score.entity_f1)}`),
     ` for entities, on ${count(score.notes, "validation note")} that the model never learns from.`,
-    score.entities < STEADY && [` With only ${count(score.entities, "entity", "entities")} in them, it is rough.`, more("Annotate another")],
+    score.entities < STEADY && [
+      ` With only ${count(score.entities, "entity", "entities")} in them, it is rough.`,
+      more("Annotate another"),
+    ],
   );
 }
 
 function line(row, labels, linked) {
   const { corrections: edits, validation: score } = row;
-  const tag = (kind) => TAGS[kind] && [" ", h("span", { class: "tag" }, row.kinds.length > 1 ? `partly ${TAGS[kind]}` : TAGS[kind])];
+  const tag = (kind) =>
+    TAGS[kind] && [
+      " ",
+      h("span", { class: "tag" }, row.kinds.length > 1 ? `partly ${TAGS[kind]}` : TAGS[kind]),
+    ];
   const found = labels.filter(({ name }) => row.entities[name]);
-  const entry = ({ name, colour }) => h("li", {}, swatch(colour), `${name} ${number(row.entities[name])}`);
+  const entry = ({ name, colour }) =>
+    h("li", {}, swatch(colour), `${name} ${number(row.entities[name])}`);
   return h(
     "tr",
     {},
-    h("th", { scope: "row" }, row.first === row.last ? `${row.first}` : `${row.first}–${row.last}`, row.kinds.map(tag), aside(when(row.began))),
+    h(
+      "th",
+      { scope: "row" },
+      row.first === row.last ? `${row.first}` : `${row.first}–${row.last}`,
+      row.kinds.map(tag),
+      aside(when(row.began)),
+    ),
     figure(number(row.words)),
-    h("td", { class: "found" }, found.length ? h("ul", {}, found.map(entry)) : h("span", { class: "muted" }, "none")),
+    h(
+      "td",
+      { class: "found" },
+      found.length ? h("ul", {}, found.map(entry)) : h("span", { class: "muted" }, "none"),
+    ),
     edits
-      ? figure(number(edits.added + edits.deleted + edits.changed), aside(Object.entries(edits).map(([kind, n]) => `${number(n)} ${kind}`).join(", ")))
+      ? figure(
+          number(edits.added + edits.deleted + edits.changed),
+          aside(
+            Object.entries(edits)
+              .map(([kind, n]) => `${number(n)} ${kind}`)
+              .join(", "),
+          ),
+        )
       : none(),
     row.expert_seconds ? figure(duration(row.expert_seconds)) : none(),
     row.training_seconds ? figure(duration(row.training_seconds)) : none(),
-    score ? figure(h("strong", {}, percent(score.entity_f1)), aside(`on ${count(score.notes, "note")}`)) : none(),
-    linked && (score?.relation_f1 != null ? figure(h("strong", {}, percent(score.relation_f1))) : none()),
+    score
+      ? figure(h("strong", {}, percent(score.entity_f1)), aside(`on ${count(score.notes, "note")}`))
+      : none(),
+    linked &&
+      (score?.relation_f1 != null ? figure(h("strong", {}, percent(score.relation_f1))) : none()),
   );
 }

@@ -1,6 +1,6 @@
 // The work done: totals, counts for each label, and tasks that were set aside.
 
-import { FEW, bar, shortage, swatch } from "../shared/counts.js";
+import { bar, FEW, shortage, swatch } from "../shared/counts.js";
 import { h } from "../shared/dom.js";
 import { completeSchema } from "../shared/labels.js";
 import { count, duration, number } from "../shared/words.js";
@@ -10,12 +10,26 @@ const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
 export function totals(status) {
   const kinds = (counts) => count(Object.keys(counts).length, "label");
   return [
-    ["Words confirmed", number(status.confirmed_words), `of ${number(status.words)} in ${count(status.notes, "note")}`],
+    [
+      "Words confirmed",
+      number(status.confirmed_words),
+      `of ${number(status.words)} in ${count(status.notes, "note")}`,
+    ],
     ["Entities confirmed", number(sum(status.entities)), kinds(status.entities)],
     ["Relations confirmed", number(sum(status.relations)), kinds(status.relations)],
-    ["Active time", duration(status.active_seconds), `${count(status.tasks.confirmed + status.tasks.awaiting, "task")} confirmed`],
+    [
+      "Active time",
+      duration(status.active_seconds),
+      `${count(status.tasks.confirmed + status.tasks.awaiting, "task")} confirmed`,
+    ],
   ].map(([title, value, detail]) =>
-    h("div", { class: "card" }, h("dt", {}, title), h("dd", { class: "value" }, value), h("dd", { class: "muted small" }, detail)),
+    h(
+      "div",
+      { class: "card" },
+      h("dt", {}, title),
+      h("dd", { class: "value" }, value),
+      h("dd", { class: "muted small" }, detail),
+    ),
   );
 }
 
@@ -31,13 +45,32 @@ function rows(title, kinds, counts) {
       h("td", {}, shortage(value)),
     );
   const heading = h("tr", {}, h("th", { class: "group", colspan: 4, scope: "rowgroup" }, title));
-  return kinds.length > 0 && h("tbody", {}, heading, kinds.map((kind) => row(kind)));
+  return (
+    kinds.length > 0 &&
+    h(
+      "tbody",
+      {},
+      heading,
+      kinds.map((kind) => row(kind)),
+    )
+  );
 }
 
 export function labels(record, entityCounts, relationCounts) {
   const { entities, relations } = completeSchema(record);
-  if (!entities.length) return [h("p", {}, "There are no labels yet. ", h("a", { href: "/setup" }, "Set up the project"), ".")];
-  const short = [...Object.values(entityCounts), ...Object.values(relationCounts)].filter((n) => n < FEW).length;
+  if (!entities.length)
+    return [
+      h(
+        "p",
+        {},
+        "There are no labels yet. ",
+        h("a", { href: "/setup" }, "Set up the project"),
+        ".",
+      ),
+    ];
+  const short = [...Object.values(entityCounts), ...Object.values(relationCounts)].filter(
+    (n) => n < FEW,
+  ).length;
   return [
     short > 0 &&
       h(
@@ -47,12 +80,24 @@ export function labels(record, entityCounts, relationCounts) {
         h("a", { href: "/search" }, "Find more examples"),
         ".",
       ),
-    h("table", {}, rows("Entities", entities, entityCounts), rows("Relations", relations, relationCounts)),
+    h(
+      "table",
+      {},
+      rows("Entities", entities, entityCounts),
+      rows("Relations", relations, relationCounts),
+    ),
   ];
 }
 
 export function setAside(tasks, total) {
-  if (!tasks.length) return [h("p", { class: "muted" }, "Nothing so far. What you flag or skip waits here, with your comment.")];
+  if (!tasks.length)
+    return [
+      h(
+        "p",
+        { class: "muted" },
+        "Nothing so far. What you flag or skip waits here, with your comment.",
+      ),
+    ];
   const row = (task) =>
     h(
       "li",
@@ -60,7 +105,11 @@ export function setAside(tasks, total) {
       h(
         "div",
         {},
-        h("a", { href: `/annotate?task=${task.task}` }, task.unit === "note" ? `Note ${task.note}` : `A ${task.unit} in ${task.note}`),
+        h(
+          "a",
+          { href: `/annotate?task=${task.task}` },
+          task.unit === "note" ? `Note ${task.note}` : `A ${task.unit} in ${task.note}`,
+        ),
         h("div", { class: "opening muted small", dir: "auto" }, task.opening),
         task.comment && h("div", { class: "comment", dir: "auto" }, task.comment),
       ),
@@ -68,7 +117,8 @@ export function setAside(tasks, total) {
     );
   const flaggedFirst = tasks.toSorted((a, b) => a.state.localeCompare(b.state));
   return [
-    total > tasks.length && h("p", { class: "muted small" }, `The latest ${tasks.length} of ${number(total)}.`),
+    total > tasks.length &&
+      h("p", { class: "muted small" }, `The latest ${tasks.length} of ${number(total)}.`),
     h("ul", { class: "entries" }, flaggedFirst.map(row)),
   ];
 }

@@ -6,15 +6,23 @@ import { count, listed, number, when } from "../shared/words.js";
 export function duration(seconds) {
   const minutes = Math.round(seconds / 60);
   if (seconds < 60) return "under a minute";
-  return minutes < 100 ? `about ${count(minutes, "minute")}` : `about ${count(Math.round(minutes / 30) / 2, "hour")}`;
+  return minutes < 100
+    ? `about ${count(minutes, "minute")}`
+    : `about ${count(Math.round(minutes / 30) / 2, "hour")}`;
 }
 
-export const timeLeft = (seconds) => (seconds == null ? "" : ` Time left in this step: ${duration(seconds)}.`);
+export const timeLeft = (seconds) =>
+  seconds == null ? "" : ` Time left in this step: ${duration(seconds)}.`;
 
 /** Which model `use` refers to, as in "Tables are made with". */
 export function inUse(use, model) {
-  if (!model) return [`${use} the `, h("strong", {}, "live model"), ", the one that makes your suggestions."];
-  return [`${use} the `, h("strong", {}, "final model"), `, trained ${when(model.time)} on ${count(model.notes, "note")}.`];
+  if (!model)
+    return [`${use} the `, h("strong", {}, "live model"), ", the one that makes your suggestions."];
+  return [
+    `${use} the `,
+    h("strong", {}, "final model"),
+    `, trained ${when(model.time)} on ${count(model.notes, "note")}.`,
+  ];
 }
 
 export function layers({ entities, relations, options }) {
@@ -29,6 +37,11 @@ export const megabytes = (bytes) => `${number(Math.ceil(bytes / 1e6))} MB`;
 
 /** What has changed since the model was trained, or "" if nothing has. */
 export function changes({ changed_notes: notes, changed, renamed }) {
-  const what = [...(notes ? [`confirmed work in ${count(notes, "note")}`] : []), ...changed.map((name) => `the ${name}`)];
-  return what.length ? `Changed since: ${listed(what)}. Train it again to learn from that.${renamed ? " It already uses the new names." : ""}` : "";
+  const what = [
+    ...(notes ? [`confirmed work in ${count(notes, "note")}`] : []),
+    ...changed.map((name) => `the ${name}`),
+  ];
+  return what.length
+    ? `Changed since: ${listed(what)}. Train it again to learn from that.${renamed ? " It already uses the new names." : ""}`
+    : "";
 }

@@ -1,7 +1,7 @@
 // The Final model card: training one, following that, and what the project has.
 
-import { ask } from "../shared/dialog.js";
 import { api } from "../shared/api.js";
+import { ask } from "../shared/dialog.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice, onSubmit } from "../shared/feedback.js";
 import { saveModel } from "../shared/saving.js";
@@ -14,7 +14,8 @@ const act = (action) => () => attempt(result, action);
 let [timer, drawn, state, unreachable] = [];
 
 async function remove() {
-  const what = "Tables and downloads will use the live model. To get this one back you would have to train it again.";
+  const what =
+    "Tables and downloads will use the live model. To get this one back you would have to train it again.";
   if (!(await ask("Remove the final model?", [h("p", {}, what)], ["Remove"]))) return;
   await api("DELETE", "/final-model");
   result.replaceChildren();
@@ -27,7 +28,8 @@ async function download() {
 }
 
 async function cancel() {
-  const what = "The training so far will be lost. Your annotations, and any earlier final model, stay.";
+  const what =
+    "The training so far will be lost. Your annotations, and any earlier final model, stay.";
   if (!(await ask("Stop training?", [h("p", {}, what)], ["Stop training"]))) return;
   await api("DELETE", "/final-model/training");
   await follow();
@@ -36,12 +38,26 @@ async function cancel() {
 function kept(model) {
   const [stale, loss] = [changes(model), lossReport(model.loss)];
   const made = `Trained ${when(model.time)} on ${count(model.notes, "note")}, in ${duration(model.seconds)}`;
-  const unlinked = !model.recipe.relations && byId("final-relations") && notice("", "It finds no relations. Confirm some, and train it again.");
+  const unlinked =
+    !model.recipe.relations &&
+    byId("final-relations") &&
+    notice("", "It finds no relations. Confirm some, and train it again.");
   return [
-    h("p", {}, `${made}: ${layers(model.recipe)}. It is kept in the project file (${megabytes(model.size)}).`),
-    stale ? notice("", stale) : h("p", { class: "muted" }, "Confirmed work and labels have not changed since."),
+    h(
+      "p",
+      {},
+      `${made}: ${layers(model.recipe)}. It is kept in the project file (${megabytes(model.size)}).`,
+    ),
+    stale
+      ? notice("", stale)
+      : h("p", { class: "muted" }, "Confirmed work and labels have not changed since."),
     unlinked,
-    h("div", { class: "row" }, h("button", { onclick: act(download) }, "Download model"), h("button", { class: "quiet", onclick: act(remove) }, "Remove")),
+    h(
+      "div",
+      { class: "row" },
+      h("button", { onclick: act(download) }, "Download model"),
+      h("button", { class: "quiet", onclick: act(remove) }, "Remove"),
+    ),
     loss && h("details", {}, h("summary", {}, "What training left out"), loss),
   ].filter(Boolean);
 }
@@ -66,13 +82,17 @@ function showTraining(run) {
     if (share === null) byId("final-bar").removeAttribute("value");
     else byId("final-bar").value = share;
     const percent = share === null ? "" : ` ${Math.floor(100 * share)}%.`;
-    byId("final-step").textContent = `Training ${layers(run.recipe)}. ${run.step}…${percent}${timeLeft(run.seconds_left)}`;
+    byId("final-step").textContent =
+      `Training ${layers(run.recipe)}. ${run.step}…${percent}${timeLeft(run.seconds_left)}`;
   }
   if (run.state === "failed" && state !== "failed") {
     result.replaceChildren(notice("error", `The model was not trained: ${run.failure}`));
     byId("final-again").open = true;
   }
-  if (run.state === "done" && state === "running") result.replaceChildren(notice("good", "The final model is ready. Tables made from now on use it."));
+  if (run.state === "done" && state === "running")
+    result.replaceChildren(
+      notice("good", "The final model is ready. Tables made from now on use it."),
+    );
   state = run.state;
 }
 
@@ -101,7 +121,9 @@ export function startFinal() {
   onSubmit("final-form", result, train);
   byId("final-cancel").addEventListener("click", act(cancel));
   attempt(result, async () => {
-    const [choices, { model, training }] = await Promise.all(["/final-model/choices", "/final-model"].map((path) => api("GET", path)));
+    const [choices, { model, training }] = await Promise.all(
+      ["/final-model/choices", "/final-model"].map((path) => api("GET", path)),
+    );
     drawForm(choices, training.recipe ?? model?.recipe);
     await follow();
   });

@@ -15,16 +15,33 @@ const place = byId("run");
 function describe(run) {
   if (run.state === "failed") return [notice("error", `The tables were not made: ${run.failure}`)];
   if (run.state === "running") {
-    const bar = h("progress", { max: run.total, value: run.done || null, "aria-label": "Progress" });
+    const bar = h("progress", {
+      max: run.total,
+      value: run.done || null,
+      "aria-label": "Progress",
+    });
     const counted = run.done ? ` ${number(run.done)} of ${count(run.total, "note")}.` : "";
-    return [notice("good row", bar, `${run.step}…${counted}${timeLeft(run.seconds_left)} You can go on annotating meanwhile.`)];
+    return [
+      notice(
+        "good row",
+        bar,
+        `${run.step}…${counted}${timeLeft(run.seconds_left)} You can go on annotating meanwhile.`,
+      ),
+    ];
   }
   if (run.state === "none") return [];
   const model = run.final ? `the final model of ${when(run.final)}` : `live model ${run.model}`;
   const made = `Made from ${count(run.total, "note")} with ${model}. Download the tables to keep them.`;
   const failed = `${count(run.failed, "note")} could not be read by the model. The download lists them.`;
-  const stale = [h("strong", {}, "These tables are out of date."), " Notes, confirmed work, labels or the model have changed since. Make them again."];
-  return [run.stale ? notice("", ...stale) : notice("good", made), run.failed && notice("error", failed), lossReport(run.loss)];
+  const stale = [
+    h("strong", {}, "These tables are out of date."),
+    " Notes, confirmed work, labels or the model have changed since. Make them again.",
+  ];
+  return [
+    run.stale ? notice("", ...stale) : notice("good", made),
+    run.failed && notice("error", failed),
+    lossReport(run.loss),
+  ];
 }
 
 let timer, shown;
@@ -58,7 +75,9 @@ onSubmit("make", place, async () => {
   shown = undefined;
   await follow();
 });
-byId("stop").addEventListener("click", () => attempt(place, () => api("DELETE", "/results").then(follow)));
+byId("stop").addEventListener("click", () =>
+  attempt(place, () => api("DELETE", "/results").then(follow)),
+);
 attempt(place, () => startRows().then(follow));
 startFinal();
 watchErasures();

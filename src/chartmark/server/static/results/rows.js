@@ -11,7 +11,8 @@ const QUIET = [null, "no", "none", "not assessed"];
 let deniable = true;
 
 const small = (text) => text && h("div", { class: "muted small" }, text);
-const noteLink = (row, text) => h("a", { href: `/annotate?${new URLSearchParams({ note: row.note })}` }, text);
+const noteLink = (row, text) =>
+  h("a", { href: `/annotate?${new URLSearchParams({ note: row.note })}` }, text);
 
 /** The links and attributes: the columns that depend on the schema, and say something here. */
 function details(row) {
@@ -19,12 +20,16 @@ function details(row) {
   return names
     .slice(names.indexOf("code") + 1, names.indexOf("section"))
     .filter((name) => !QUIET.includes(row[name]) && row[name] !== "yes")
-    .map((name) => h("div", {}, h("span", { class: "muted small" }, `${name.replaceAll("_", " ")} `), row[name]));
+    .map((name) =>
+      h("div", {}, h("span", { class: "muted small" }, `${name.replaceAll("_", " ")} `), row[name]),
+    );
 }
 
 function highlighted({ snippet, text }) {
   const at = snippet.indexOf(text);
-  return at < 0 ? snippet : [snippet.slice(0, at), h("mark", {}, text), snippet.slice(at + text.length)];
+  return at < 0
+    ? snippet
+    : [snippet.slice(0, at), h("mark", {}, text), snippet.slice(at + text.length)];
 }
 
 function correction(row) {
@@ -36,22 +41,39 @@ function correction(row) {
     button.replaceWith(link);
     link.focus();
   };
-  const button = h("button", { title: "Send its passage to the queue", onclick: () => attempt(place, sendBack) }, "Wrong");
+  const button = h(
+    "button",
+    { title: "Send its passage to the queue", onclick: () => attempt(place, sendBack) },
+    "Wrong",
+  );
   return button;
 }
 
 function line(row) {
-  const concept = [row.concept, row.group].filter((x) => x && x.toLowerCase() !== row.text.toLowerCase());
+  const concept = [row.concept, row.group].filter(
+    (x) => x && x.toLowerCase() !== row.text.toLowerCase(),
+  );
   const doubted = deniable && row.assertion && row.assertion !== "affirmed";
   const cells = [
     [row.note, small(row.patient), small(row.date)],
-    [h("strong", {}, row.text), small([row.label, ...concept].join(" · ")), doubted && h("span", { class: "tag caution" }, row.assertion)],
+    [
+      h("strong", {}, row.text),
+      small([row.label, ...concept].join(" · ")),
+      doubted && h("span", { class: "tag caution" }, row.assertion),
+    ],
     details(row),
     [small(row.section), highlighted(row)],
-    [h("span", { class: `tag ${row.source === "confirmed" ? "good" : ""}` }, row.source), row.confidence !== null && small(`${Math.round(100 * row.confidence)}% sure`)],
+    [
+      h("span", { class: `tag ${row.source === "confirmed" ? "good" : ""}` }, row.source),
+      row.confidence !== null && small(`${Math.round(100 * row.confidence)}% sure`),
+    ],
     correction(row),
   ];
-  return h("tr", {}, cells.map((content) => h("td", {}, content)));
+  return h(
+    "tr",
+    {},
+    cells.map((content) => h("td", {}, content)),
+  );
 }
 
 let asked = 0;
@@ -64,7 +86,11 @@ export async function startRows() {
 
 export async function showRows(offset = 0) {
   const turn = ++asked;
-  const query = new URLSearchParams({ q: byId("query").value, unsure_first: byId("unsure").checked, offset });
+  const query = new URLSearchParams({
+    q: byId("query").value,
+    unsure_first: byId("unsure").checked,
+    offset,
+  });
   const { total, rows } = await api("GET", `/results/rows?${query}`);
   if (turn !== asked) return;
   place.replaceChildren();
@@ -79,4 +105,6 @@ byId("filter").addEventListener("input", () => {
   clearTimeout(timer);
   timer = setTimeout(() => attempt(place, showRows), 200);
 });
-byId("more").addEventListener("click", () => attempt(place, () => showRows(byId("rows").children.length)));
+byId("more").addEventListener("click", () =>
+  attempt(place, () => showRows(byId("rows").children.length)),
+);

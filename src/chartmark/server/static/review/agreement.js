@@ -14,21 +14,42 @@ const LAYERS = [
   ["end_to_end_relations", "All relations, end to end", false],
 ];
 
-const measure = ({ f1, interval, kappa }) => [cell(estimate(f1, interval)), cell(interval && kappa != null ? kappa.toFixed(2) : "")];
+const measure = ({ f1, interval, kappa }) => [
+  cell(estimate(f1, interval)),
+  cell(interval && kappa != null ? kappa.toFixed(2) : ""),
+];
 
 function tables({ overall, pairs }) {
-  const line = (name, found, total) => row(name, [cell(number(found.marked)), measure(found)], total);
+  const line = (name, found, total) =>
+    row(name, [cell(number(found.marked)), measure(found)], total);
   const body = ([key, title, detailed]) =>
     overall[key].overall.marked > 0 &&
-    h("tbody", {}, line(title, overall[key].overall, true), detailed && Object.entries(overall[key].labels).map(([name, found]) => line(name, found)));
-  const pair = (p) => row(listed(p.annotators), [cell(number(p.texts)), measure(p.entities.overall), measure(p.relations.overall)]);
+    h(
+      "tbody",
+      {},
+      line(title, overall[key].overall, true),
+      detailed && Object.entries(overall[key].labels).map(([name, found]) => line(name, found)),
+    );
+  const pair = (p) =>
+    row(listed(p.annotators), [
+      cell(number(p.texts)),
+      measure(p.entities.overall),
+      measure(p.relations.overall),
+    ]);
   return [
-    h("p", { class: "small" }, `${count(overall.texts, "text")} of ${count(overall.words, "word")}, as the two people left them before anything was settled.`),
+    h(
+      "p",
+      { class: "small" },
+      `${count(overall.texts, "text")} of ${count(overall.words, "word")}, as the two people left them before anything was settled.`,
+    ),
     h(
       "div",
       { class: "columns small" },
       figures(["", "Marked", "F1", "Kappa"], LAYERS.map(body)),
-      figures(["Pair", "Texts", "Entity F1", "Kappa", "Relation F1", "Kappa"], h("tbody", {}, pairs.map(pair))),
+      figures(
+        ["Pair", "Texts", "Entity F1", "Kappa", "Relation F1", "Kappa"],
+        h("tbody", {}, pairs.map(pair)),
+      ),
     ),
     h(
       "p",
@@ -43,7 +64,10 @@ export function startAgreement() {
   const load = () =>
     attempt(byId("agreement"), async () => {
       const found = await api("GET", `/agreement?part=${byId("part").value}`);
-      draw("agreement", found ? tables(found) : h("p", { class: "muted" }, "No text has been annotated twice yet."));
+      draw(
+        "agreement",
+        found ? tables(found) : h("p", { class: "muted" }, "No text has been annotated twice yet."),
+      );
     });
   byId("part").addEventListener("change", load);
   load();

@@ -15,47 +15,95 @@ let dispute;
 /** Offsets count code points, so the text is cut as an array of them. */
 function version(text, { marks }, colours) {
   const points = [...text];
-  const cuts = [...new Set([0, points.length, ...marks.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
+  const cuts = [
+    ...new Set([0, points.length, ...marks.flatMap(({ start, end }) => [start, end])]),
+  ].sort((a, b) => a - b);
   const piece = (start, place) => {
     const end = cuts[place + 1];
-    const [words, over] = [points.slice(start, end).join(""), marks.filter((m) => m.start <= start && end <= m.end)];
+    const [words, over] = [
+      points.slice(start, end).join(""),
+      marks.filter((m) => m.start <= start && end <= m.end),
+    ];
     const names = over.filter((m) => m.end === end).map((m) => h("small", {}, m.label));
-    return over.length ? h("mark", { style: { "--colour": colours.get(over.at(-1).label) ?? "#777777" } }, words, names) : words;
+    return over.length
+      ? h(
+          "mark",
+          { style: { "--colour": colours.get(over.at(-1).label) ?? "#777777" } },
+          words,
+          names,
+        )
+      : words;
   };
   return h("div", { class: "version", dir: "auto", tabindex: 0 }, cuts.slice(0, -1).map(piece));
 }
 
 function point({ layer, first, second }, place) {
-  const choice = (value, ...content) => h("label", {}, h("input", { type: "radio", name: `point-${place}`, value, required: true }), h("div", {}, content));
+  const choice = (value, ...content) =>
+    h(
+      "label",
+      {},
+      h("input", { type: "radio", name: `point-${place}`, value, required: true }),
+      h("div", {}, content),
+    );
   const nothing = layer === "relations" ? "No link" : "Not marked";
-  const reading = (value, { says, text }) => choice(value, h("strong", {}, says || nothing), h("div", { class: "small" }, excerpt(text)));
-  return h("fieldset", { class: "point", "aria-label": `Difference ${place + 1}` }, h("div", { class: "sides" }, reading("first", first), reading("second", second), first.says && second.says && choice("neither", "Neither")));
+  const reading = (value, { says, text }) =>
+    choice(value, h("strong", {}, says || nothing), h("div", { class: "small" }, excerpt(text)));
+  return h(
+    "fieldset",
+    { class: "point", "aria-label": `Difference ${place + 1}` },
+    h(
+      "div",
+      { class: "sides" },
+      reading("first", first),
+      reading("second", second),
+      first.says && second.says && choice("neither", "Neither"),
+    ),
+  );
 }
 
 /** What is chosen for each point. A link whose entity was dropped has no choice left. */
 function choices() {
-  const chosen = dispute.points.map((_, place) => form.querySelector(`[name=point-${place}]:checked`)?.value);
+  const chosen = dispute.points.map(
+    (_, place) => form.querySelector(`[name=point-${place}]:checked`)?.value,
+  );
   const dropped = (place) => chosen[place] && !dispute.points[place][chosen[place]]?.says;
   return dispute.points.map(({ needs }, place) => (needs.some(dropped) ? null : chosen[place]));
 }
 
 function hideMoot() {
   const points = form.querySelectorAll(".point");
-  choices().forEach((choice, place) => (points[place].hidden = points[place].disabled = choice === null));
+  choices().forEach(
+    (choice, place) => (points[place].hidden = points[place].disabled = choice === null),
+  );
 }
 
 function drawDispute(labels) {
-  const colours = new Map(completeSchema(labels).entities.map(({ name, colour }) => [name, colour]));
+  const colours = new Map(
+    completeSchema(labels).entities.map(({ name, colour }) => [name, colour]),
+  );
   const { first, second, text, points, note, split } = dispute;
   const take = (side) => () => {
     for (const input of form.querySelectorAll(`[value=${side}]`)) input.checked = true;
     hideMoot();
   };
-  const later = () => attempt(result, () => (postponed.add(dispute.double), load().then(() => scrollTo(0, 0))));
+  const later = () =>
+    attempt(result, () => (postponed.add(dispute.double), load().then(() => scrollTo(0, 0))));
   draw(
     "dispute",
-    h("p", { class: "small muted" }, `${note}${split === "train" ? "" : `, a ${split} note`}: ${count(points.length, "difference")}. Choose what is right for each.`),
-    h("div", { class: "sides" }, h("h3", {}, first.author), h("h3", {}, second.author), h("span"), version(text, first, colours), version(text, second, colours)),
+    h(
+      "p",
+      { class: "small muted" },
+      `${note}${split === "train" ? "" : `, a ${split} note`}: ${count(points.length, "difference")}. Choose what is right for each.`,
+    ),
+    h(
+      "div",
+      { class: "sides" },
+      h("h3", {}, first.author),
+      h("h3", {}, second.author),
+      h("span"),
+      version(text, first, colours),
+      version(text, second, colours),
+    ),
     points.map(point),
     h(
       "footer",
@@ -70,19 +118,37 @@ function drawDispute(labels) {
 
 async function stopWaiting(waiting) {
   const what = `${count(waiting, "text")} will be used as one person annotated them, and add nothing to the agreement.`;
-  if (await ask("Stop waiting for second versions?", [h("p", {}, what)], ["Use them"])) await api("DELETE", "/disputes/waiting").then(load);
+  if (await ask("Stop waiting for second versions?", [h("p", {}, what)], ["Use them"]))
+    await api("DELETE", "/disputes/waiting").then(load);
 }
 
 async function load() {
-  const [{ disputed, waiting, agreed, settled }, project] = await Promise.all([api("GET", "/disputes"), api("GET", "/project")]);
+  const [{ disputed, waiting, agreed, settled }, project] = await Promise.all([
+    api("GET", "/disputes"),
+    api("GET", "/project"),
+  ]);
   if (disputed.every((double) => postponed.has(double))) postponed.clear();
   const next = disputed.find((double) => !postponed.has(double));
-  const stop = h("button", { class: "quiet", onclick: () => attempt(result, () => stopWaiting(waiting)) }, "Stop waiting");
-  const idle = ["With two or more ", h("a", { href: "/team" }, "accounts"), ", some texts are annotated twice, and their differences come here."];
+  const stop = h(
+    "button",
+    { class: "quiet", onclick: () => attempt(result, () => stopWaiting(waiting)) },
+    "Stop waiting",
+  );
+  const idle = [
+    "With two or more ",
+    h("a", { href: "/team" }, "accounts"),
+    ", some texts are annotated twice, and their differences come here.",
+  ];
   draw(
     "disputes",
     disputed.length + waiting + agreed + settled
-      ? h("p", {}, h("strong", {}, `${number(disputed.length)} to settle.`), ` ${number(settled)} settled, and ${number(agreed)} agreed in full.`, waiting > 0 && [` ${count(waiting, "waits", "wait")} for a second annotator. `, stop])
+      ? h(
+          "p",
+          {},
+          h("strong", {}, `${number(disputed.length)} to settle.`),
+          ` ${number(settled)} settled, and ${number(agreed)} agreed in full.`,
+          waiting > 0 && [` ${count(waiting, "waits", "wait")} for a second annotator. `, stop],
+        )
       : h("p", { class: "muted" }, idle),
   );
   result.replaceChildren();
@@ -97,7 +163,10 @@ export function startDisputes() {
   onSubmit("dispute", result, async () => {
     const { double, schema_revision, note } = dispute;
     try {
-      await api("PUT", `/disputes/${double}`, { choices: choices().map((choice) => choice ?? "neither"), schema_revision });
+      await api("PUT", `/disputes/${double}`, {
+        choices: choices().map((choice) => choice ?? "neither"),
+        schema_revision,
+      });
     } catch (error) {
       if (error.status === 409) await load();
       result.scrollIntoView({ block: "center" });
@@ -105,7 +174,15 @@ export function startDisputes() {
     }
     await load();
     scrollTo(0, 0);
-    draw("settled", notice("good", "Settled. If both were wrong somewhere, ", h("a", { href: `/annotate?${new URLSearchParams({ note })}` }, `correct note ${note}`), "."));
+    draw(
+      "settled",
+      notice(
+        "good",
+        "Settled. If both were wrong somewhere, ",
+        h("a", { href: `/annotate?${new URLSearchParams({ note })}` }, `correct note ${note}`),
+        ".",
+      ),
+    );
   });
   attempt(result, load);
 }

@@ -15,7 +15,9 @@ const follow = follower("/mistakes", byId("checking"), ({ waiting, searched }, r
   byId("check").textContent = `Check ${count(waiting, "annotation")}`;
   byId("none").hidden = running || waiting || !searched;
 });
-byId("find").addEventListener("click", () => attempt(byId("checking"), () => api("POST", "/mistakes").then(follow)));
+byId("find").addEventListener("click", () =>
+  attempt(byId("checking"), () => api("POST", "/mistakes").then(follow)),
+);
 follow();
 startDisputes();
 startAgreement();

@@ -7,32 +7,82 @@ import { attempt } from "../shared/feedback.js";
 import { excerpt } from "../shared/figures.js";
 import { count } from "../shared/words.js";
 
-const KINDS = { miss: "missed", "false alarm": "false alarm", confusion: "wrong label", boundary: "wrong edges" };
+const KINDS = {
+  miss: "missed",
+  "false alarm": "false alarm",
+  confusion: "wrong label",
+  boundary: "wrong edges",
+};
 const [list, result] = [byId("errors"), byId("error-result")];
 let [scored, warned, asked] = [{}, false, 0];
 
 function entry({ note, kind, gold, predicted }) {
-  const side = (who, found) => found && h("div", { class: "side" }, h("span", { class: "who" }, `${who}: `, h("strong", {}, found.label)), excerpt(found.text));
+  const side = (who, found) =>
+    found &&
+    h(
+      "div",
+      { class: "side" },
+      h("span", { class: "who" }, `${who}: `, h("strong", {}, found.label)),
+      excerpt(found.text),
+    );
   return h(
     "li",
     {},
     h("span", {}, h("span", { class: "tag" }, KINDS[kind])),
     h("div", {}, side("Annotated", gold), side("Model", predicted)),
-    h("a", { class: "small", href: `/annotate?${new URLSearchParams({ note })}`, title: "Open the note" }, note),
+    h(
+      "a",
+      {
+        class: "small",
+        href: `/annotate?${new URLSearchParams({ note })}`,
+        title: "Open the note",
+      },
+      note,
+    ),
   );
 }
 
 async function load(offset) {
-  const [split, kind, label] = ["split", "kind", "label"].map((name) => byId(`error-${name}`).value || null);
+  const [split, kind, label] = ["split", "kind", "label"].map(
+    (name) => byId(`error-${name}`).value || null,
+  );
   const turn = ++asked;
-  const page = scored[split] ? await api("POST", "/errors", { split, kind, label, offset }) : { total: 0, labels: {}, errors: [] };
-  const next = !scored[split] && split === "validation" && (await api("GET", "/rounds")).next_to_validate;
+  const page = scored[split]
+    ? await api("POST", "/errors", { split, kind, label, offset })
+    : { total: 0, labels: {}, errors: [] };
+  const next =
+    !scored[split] && split === "validation" && (await api("GET", "/rounds")).next_to_validate;
   if (turn !== asked) return;
   if (!offset) list.replaceChildren();
   list.append(...page.errors.map(entry));
-  draw("error-label", h("option", { value: "" }, "any"), Object.entries(page.labels).map(([name, n]) => h("option", { value: name, selected: name === label }, `${name} (${n})`)));
-  const onward = next ? [" ", h("a", { href: `/annotate?${new URLSearchParams({ note: next })}` }, "Annotate a validation note"), "."] : [];
-  draw("error-result", !scored[split] && h("p", { class: "muted" }, `They appear here once ${split} notes have been annotated and scored.`, onward));
+  draw(
+    "error-label",
+    h("option", { value: "" }, "any"),
+    Object.entries(page.labels).map(([name, n]) =>
+      h("option", { value: name, selected: name === label }, `${name} (${n})`),
+    ),
+  );
+  const onward = next
+    ? [
+        " ",
+        h(
+          "a",
+          { href: `/annotate?${new URLSearchParams({ note: next })}` },
+          "Annotate a validation note",
+        ),
+        ".",
+      ]
+    : [];
+  draw(
+    "error-result",
+    !scored[split] &&
+      h(
+        "p",
+        { class: "muted" },
+        `They appear here once ${split} notes have been annotated and scored.`,
+        onward,
+      ),
+  );
   byId("error-total").textContent = scored[split] ? count(page.total, "error") : "";
   byId("more-errors").hidden = list.children.length >= page.total;
 }
@@ -40,8 +90,11 @@ async function load(offset) {
 async function changed({ target }) {
   if (target === byId("error-split")) byId("error-label").value = "";
   if (byId("error-split").value === "test" && scored.test && !warned) {
-    const why = "Whatever you change after seeing them is fitted to the test notes, so their scores become too high. The study report counts each look.";
-    warned = Boolean(await ask("Look at the errors on test notes?", [h("p", {}, why)], ["Look anyway"]));
+    const why =
+      "Whatever you change after seeing them is fitted to the test notes, so their scores become too high. The study report counts each look.";
+    warned = Boolean(
+      await ask("Look at the errors on test notes?", [h("p", {}, why)], ["Look anyway"]),
+    );
     if (!warned) byId("error-split").value = "validation";
   }
   await load(0);
@@ -55,4 +108,6 @@ export function showErrors(assessment) {
 }
 
 byId("error-filter").addEventListener("change", (event) => attempt(result, () => changed(event)));
-byId("more-errors").addEventListener("click", () => attempt(result, () => load(list.children.length)));
+byId("more-errors").addEventListener("click", () =>
+  attempt(result, () => load(list.children.length)),
+);

@@ -10,7 +10,11 @@ import { completeSchema } from "../shared/labels.js";
 import { count, listed, number, percent } from "../shared/words.js";
 import { waitingNotice } from "./tables.js";
 
-const NAMES = { "model-positive": "The model finds it", "keyword-only": "Only a keyword or a denial", rest: "The rest" };
+const NAMES = {
+  "model-positive": "The model finds it",
+  "keyword-only": "Only a keyword or a denial",
+  rest: "The rest",
+};
 const place = byId("sorting");
 let sample;
 
@@ -19,12 +23,43 @@ const total = (key) => sample.strata.reduce((sum, stratum) => sum + stratum[key]
 function show(found, running) {
   byId("sort").disabled = running;
   if (!(sample = found.sample)) return;
-  const line = (s) => row(NAMES[s.name], [s.notes, s.drawn, percent(s.drawn / s.notes), s.reviewed, s.found].map((x) => cell(typeof x === "number" ? number(x) : x)));
-  const titles = [h("strong", {}, listed(sample.labels)), "Test notes", "Drawn", "Chance", "Reviewed", "Have it"];
+  const line = (s) =>
+    row(
+      NAMES[s.name],
+      [s.notes, s.drawn, percent(s.drawn / s.notes), s.reviewed, s.found].map((x) =>
+        cell(typeof x === "number" ? number(x) : x),
+      ),
+    );
+  const titles = [
+    h("strong", {}, listed(sample.labels)),
+    "Test notes",
+    "Drawn",
+    "Chance",
+    "Reviewed",
+    "Have it",
+  ];
   const all = `Reviewing all ${count(total("notes"), "test note")} would give ${sample.narrowest < 50 ? `about ± ${Math.round(sample.narrowest)} points` : "too few to tell"}.`;
-  draw("sample", figures(titles, h("tbody", {}, sample.strata.map(line))), waitingNotice(sample.waiting), h("p", { class: "muted small" }, `${all} The notes needed are a guess, which improves as you review.`));
-  const offer = ([margin, notes]) => h("option", { value: notes ?? "", disabled: !notes }, `± ${margin} points: ${notes ? `about ${count(notes, "note")}` : "more notes than there are"}`);
-  draw("sample-margin", h("option", { value: "" }, "choose"), Object.entries(sample.needed).reverse().map(offer));
+  draw(
+    "sample",
+    figures(titles, h("tbody", {}, sample.strata.map(line))),
+    waitingNotice(sample.waiting),
+    h(
+      "p",
+      { class: "muted small" },
+      `${all} The notes needed are a guess, which improves as you review.`,
+    ),
+  );
+  const offer = ([margin, notes]) =>
+    h(
+      "option",
+      { value: notes ?? "", disabled: !notes },
+      `± ${margin} points: ${notes ? `about ${count(notes, "note")}` : "more notes than there are"}`,
+    );
+  draw(
+    "sample-margin",
+    h("option", { value: "" }, "choose"),
+    Object.entries(sample.needed).reverse().map(offer),
+  );
   byId("size").value = total("drawn") || Math.min(200, total("notes"));
   byId("draw").hidden = false;
   byId("annotate-sample").hidden = total("reviewed") + sample.waiting.length >= total("drawn");
@@ -35,17 +70,39 @@ export function startSample() {
   onSubmit("event", place, async () => {
     const labels = [...byId("event-labels").querySelectorAll(":checked")].map((box) => box.value);
     if (!labels.length) throw new Error("Tick the label of the event.");
-    const kept = "What was annotated for it is kept, but its weighted scores can no longer be made.";
-    if (sample && total("drawn") && !(await ask("Replace the sample?", [h("p", {}, kept)], ["Replace"]))) return;
-    await api("POST", "/sample", { labels, keywords: byId("keywords").value.split(/[,;]/).map((word) => word.trim()).filter(Boolean) });
+    const kept =
+      "What was annotated for it is kept, but its weighted scores can no longer be made.";
+    if (
+      sample &&
+      total("drawn") &&
+      !(await ask("Replace the sample?", [h("p", {}, kept)], ["Replace"]))
+    )
+      return;
+    await api("POST", "/sample", {
+      labels,
+      keywords: byId("keywords")
+        .value.split(/[,;]/)
+        .map((word) => word.trim())
+        .filter(Boolean),
+    });
     byId("choose").open = false;
     await follow();
   });
-  onSubmit("draw", place, () => api("PUT", "/sample", { notes: byId("size").valueAsNumber }).then(follow));
-  byId("sample-margin").addEventListener("change", ({ target }) => target.value && (byId("size").value = target.value));
+  onSubmit("draw", place, () =>
+    api("PUT", "/sample", { notes: byId("size").valueAsNumber }).then(follow),
+  );
+  byId("sample-margin").addEventListener(
+    "change",
+    ({ target }) => target.value && (byId("size").value = target.value),
+  );
   attempt(place, async () => {
     const { entities, relations } = completeSchema((await api("GET", "/project")).labels);
-    draw("event-labels", [...entities, ...relations].map(({ name }) => h("label", {}, h("input", { type: "checkbox", value: name }), ` ${name}`)));
+    draw(
+      "event-labels",
+      [...entities, ...relations].map(({ name }) =>
+        h("label", {}, h("input", { type: "checkbox", value: name }), ` ${name}`),
+      ),
+    );
     await follow();
   });
 }

@@ -17,7 +17,11 @@ const waiting = (hit) => !hit.confirmed && !hit.queued;
 /** Show the query's hits after those given. It goes in the address, so that Back brings it again. */
 async function search(query, earlier = []) {
   const turn = ++asked;
-  history.replaceState(null, "", query ? `?${new URLSearchParams({ q: query })}` : location.pathname);
+  history.replaceState(
+    null,
+    "",
+    query ? `?${new URLSearchParams({ q: query })}` : location.pathname,
+  );
   const page = new URLSearchParams({ q: query, limit: PAGE + 1, offset: earlier.length });
   const hits = query ? await api("GET", `/search?${page}`) : [];
   if (turn !== asked) return;
@@ -29,12 +33,20 @@ async function search(query, earlier = []) {
 async function queue(hits) {
   const tasks = [];
   for (let first = 0; first < hits.length; first += MOST_PLACES) {
-    const places = hits.slice(first, first + MOST_PLACES).map(({ note, start }) => ({ note, start }));
+    const places = hits
+      .slice(first, first + MOST_PLACES)
+      .map(({ note, start }) => ({ note, start }));
     tasks.push(...(await api("POST", "/search/queue", { places, query: shown.query })).tasks);
   }
   for (const hit of hits) hit.queued = true;
-  const link = h("a", { href: tasks.length ? `/annotate?task=${tasks[0]}` : "/annotate" }, "Annotate now");
-  result.replaceChildren(notice("good", `${count(tasks.length, "passage")} sent to the front of your queue. `, link));
+  const link = h(
+    "a",
+    { href: tasks.length ? `/annotate?task=${tasks[0]}` : "/annotate" },
+    "Annotate now",
+  );
+  result.replaceChildren(
+    notice("good", `${count(tasks.length, "passage")} sent to the front of your queue. `, link),
+  );
   draw();
   // The pressed button is gone, so the keyboard carries on from the next one.
   const rows = [...byId("hits").children].slice(shown.hits.indexOf(hits.at(-1)));
@@ -66,8 +78,20 @@ function row(hit, place) {
     h(
       "div",
       {},
-      h("div", { id, dir: "auto" }, cut(hit.before), hit.before, h("mark", {}, hit.match), hit.after, cut(hit.after)),
-      h("a", { class: "small", href: `/annotate?${new URLSearchParams({ note: hit.note })}` }, `Note ${hit.note}`),
+      h(
+        "div",
+        { id, dir: "auto" },
+        cut(hit.before),
+        hit.before,
+        h("mark", {}, hit.match),
+        hit.after,
+        cut(hit.after),
+      ),
+      h(
+        "a",
+        { class: "small", href: `/annotate?${new URLSearchParams({ note: hit.note })}` },
+        `Note ${hit.note}`,
+      ),
     ),
     waiting(hit)
       ? h("button", { onclick, "aria-describedby": id }, "Send to queue")
@@ -80,8 +104,12 @@ export function startHits() {
     event.preventDefault();
     attempt(result, () => search(byId("query").value.trim()));
   });
-  byId("more-hits").addEventListener("click", () => attempt(result, () => search(shown.query, shown.hits)));
+  byId("more-hits").addEventListener("click", () =>
+    attempt(result, () => search(shown.query, shown.hits)),
+  );
   const query = new URLSearchParams(location.search).get("q");
   if (query) attempt(result, () => search((byId("query").value = query)));
-  byId("queue-all").addEventListener("click", () => attempt(result, () => queue(shown.hits.filter(waiting))));
+  byId("queue-all").addEventListener("click", () =>
+    attempt(result, () => queue(shown.hits.filter(waiting))),
+  );
 }

@@ -34,7 +34,9 @@ function progress(note) {
 }
 
 function row(note) {
-  const facts = [note.patient && `patient ${note.patient}`, count(note.words, "word")].filter(Boolean);
+  const facts = [note.patient && `patient ${note.patient}`, count(note.words, "word")].filter(
+    Boolean,
+  );
   return h(
     "li",
     {},
@@ -55,6 +57,8 @@ export function startNotes() {
     clearTimeout(timer);
     timer = setTimeout(() => attempt(result, () => load(0)), 200);
   });
-  byId("more-notes").addEventListener("click", () => attempt(result, () => load(list.children.length)));
+  byId("more-notes").addEventListener("click", () =>
+    attempt(result, () => load(list.children.length)),
+  );
   attempt(result, () => load(0));
 }

@@ -33,13 +33,20 @@ function group(title, labels, counts, priorities) {
     h(
       "label",
       { class: "priority" },
-      h("input", { type: "checkbox", value: label.name, checked: priorities.includes(label.name), onchange }),
+      h("input", {
+        type: "checkbox",
+        value: label.name,
+        checked: priorities.includes(label.name),
+        onchange,
+      }),
       h("span", { class: "name" }, label.colour && swatch(label.colour), label.name),
       shortage(confirmed(label)),
       h("span", { class: "figure" }, number(confirmed(label))),
     );
   const rarestFirst = labels.toSorted((a, b) => confirmed(a) - confirmed(b));
-  return labels.length ? h("fieldset", {}, h("legend", {}, `${title}, rarest first`), rarestFirst.map(row)) : "";
+  return labels.length
+    ? h("fieldset", {}, h("legend", {}, `${title}, rarest first`), rarestFirst.map(row))
+    : "";
 }
 
 export function startPriorities() {
@@ -48,7 +55,13 @@ export function startPriorities() {
     const { entities, relations } = completeSchema(project.labels);
     byId("priorities").replaceChildren(
       group("Entities", entities, status.taught.entities, project.priorities) ||
-        h("p", {}, "There are no labels yet. ", h("a", { href: "/setup#labels" }, "Choose some"), "."),
+        h(
+          "p",
+          {},
+          "There are no labels yet. ",
+          h("a", { href: "/setup#labels" }, "Choose some"),
+          ".",
+        ),
       group("Relations", relations, status.taught.relations, project.priorities),
     );
   });

@@ -4,7 +4,8 @@ import { byId, h } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
 import { choose, markUnsaved, state } from "./project.js";
 
-const LANGUAGES = "ar ca cs da de el en es fi fr he hi hu id it ja ko nl no pl pt ro ru sv tr uk vi zh".split(" ");
+const LANGUAGES =
+  "ar ca cs da de el en es fi fr he hi hu id it ja ko nl no pl pt ro ru sv tr uk vi zh".split(" ");
 const DISTANCES = ["In the same sentence", "In the same sentence or the next (usual)"];
 const names = new Intl.DisplayNames("en", { type: "language" });
 let saving = Promise.resolve();
@@ -32,7 +33,11 @@ function save(name, value, after = () => {}) {
 
 function offer(select, name, values, title, parse) {
   const current = state.project[name];
-  select.append(...[...new Set([...values, current])].map((v) => h("option", { value: v, selected: v === current }, title(v))));
+  select.append(
+    ...[...new Set([...values, current])].map((v) =>
+      h("option", { value: v, selected: v === current }, title(v)),
+    ),
+  );
   select.addEventListener("change", () => save(name, parse(select.value)));
 }
 
@@ -57,7 +62,19 @@ function startGuidelines() {
 export function startChoices() {
   const languages = LANGUAGES.toSorted((a, b) => languageName(a).localeCompare(languageName(b)));
   offer(byId("language-choice"), "language", [...languages, "und"], languageName, String);
-  offer(byId("distance"), "distance", [0, 1, 2, 3, 4], (n) => DISTANCES[n] ?? `Up to ${n} sentences later`, Number);
-  offer(byId("strategy"), "strategy", state.project.strategies, (name) => (name === "auto" ? "auto (recommended)" : name), String);
+  offer(
+    byId("distance"),
+    "distance",
+    [0, 1, 2, 3, 4],
+    (n) => DISTANCES[n] ?? `Up to ${n} sentences later`,
+    Number,
+  );
+  offer(
+    byId("strategy"),
+    "strategy",
+    state.project.strategies,
+    (name) => (name === "auto" ? "auto (recommended)" : name),
+    String,
+  );
   startGuidelines();
 }

@@ -3,7 +3,7 @@
 // Relations and attributes point at entity labels by `id`, so a name can change freely.
 // `sources` are the saved names whose work an item holds: none if it is new, several after a merge.
 
-import { PALETTE, completeSchema } from "../shared/labels.js";
+import { completeSchema, PALETTE } from "../shared/labels.js";
 
 export const LAYERS = ["entities", "relations", "attributes"];
 /** Lower-case letters are the annotation screen's commands. */
@@ -18,7 +18,8 @@ export const inUse = (items) => items.filter((item) => !item.retired);
 
 export const livePairs = (draft, relation) =>
   relation.arguments.filter((pair) => pair.every((id) => !entityOf(draft, id).retired));
-export const liveLabels = (draft, attribute) => attribute.labels.filter((id) => !entityOf(draft, id).retired);
+export const liveLabels = (draft, attribute) =>
+  attribute.labels.filter((id) => !entityOf(draft, id).retired);
 
 /** Whether every entity label it applies to is retired. It comes back when one of them does. */
 export function dormant(draft, item) {
@@ -51,7 +52,12 @@ export function fromProject(project) {
 }
 
 const unused = (choices, draft, field) =>
-  choices.find((choice) => !inUse(draft.entities).some((entity) => entity[field]?.toUpperCase() === choice.toUpperCase()));
+  choices.find(
+    (choice) =>
+      !inUse(draft.entities).some(
+        (entity) => entity[field]?.toUpperCase() === choice.toUpperCase(),
+      ),
+  );
 
 export function add(draft, layer, given = {}) {
   const defaults = {
@@ -59,7 +65,15 @@ export function add(draft, layer, given = {}) {
     relations: { arguments: [], symmetric: false },
     attributes: { labels: [], values: [] },
   };
-  const item = { name: "", description: "", ...defaults[layer], ...given, id: ++lastId, sources: [], retired: true };
+  const item = {
+    name: "",
+    description: "",
+    ...defaults[layer],
+    ...given,
+    id: ++lastId,
+    sources: [],
+    retired: true,
+  };
   draft[layer].push(item);
   restore(draft, item);
   return item;
@@ -73,9 +87,12 @@ export function restore(draft, item) {
 /** Point everything at the ids that `change` gives for each, which may be none. */
 function repoint(draft, change) {
   for (const relation of draft.relations) {
-    relation.arguments = unique(relation.arguments.map((pair) => pair.map(change)).filter((pair) => pair.every(Boolean)));
+    relation.arguments = unique(
+      relation.arguments.map((pair) => pair.map(change)).filter((pair) => pair.every(Boolean)),
+    );
   }
-  for (const attribute of draft.attributes) attribute.labels = unique(attribute.labels.map(change).filter(Boolean));
+  for (const attribute of draft.attributes)
+    attribute.labels = unique(attribute.labels.map(change).filter(Boolean));
 }
 
 /** A label that was never saved has no work to keep, so it simply goes. */
@@ -98,7 +115,10 @@ export function retire(draft, layer, item) {
 function widen(target, other) {
   if (target.arguments) target.arguments = unique([...target.arguments, ...other.arguments]);
   if (target.labels) {
-    target.labels = target.labels.length && other.labels.length ? unique([...target.labels, ...other.labels]) : [];
+    target.labels =
+      target.labels.length && other.labels.length
+        ? unique([...target.labels, ...other.labels])
+        : [];
     target.values = unique([...target.values, ...other.values]);
   }
 }
@@ -115,7 +135,8 @@ export function merged(original, layer, source, target) {
 }
 
 /** The items in use that a template does not have. */
-export const beyond = (draft, layer, template) => inUse(draft[layer]).filter((item) => !named(template[layer], item.name));
+export const beyond = (draft, layer, template) =>
+  inUse(draft[layer]).filter((item) => !named(template[layer], item.name));
 
 export function applyTemplate(draft, record, replacing) {
   const template = completeSchema(record);
@@ -137,9 +158,15 @@ export function applyTemplate(draft, record, replacing) {
 
 /** Give the template's yes-or-no attributes to the main labels, or to all if none is main. */
 export function addDenials(draft, record) {
-  const labels = inUse(draft.entities).filter((entity) => entity.head).map((entity) => entity.name);
+  const labels = inUse(draft.entities)
+    .filter((entity) => entity.head)
+    .map((entity) => entity.name);
   const flags = completeSchema(record).attributes.filter((attribute) => !attribute.values.length);
-  applyTemplate(draft, { entities: [], attributes: flags.map((flag) => ({ ...flag, labels })) }, false);
+  applyTemplate(
+    draft,
+    { entities: [], attributes: flags.map((flag) => ({ ...flag, labels })) },
+    false,
+  );
 }
 
 const active = (draft, layer) => inUse(draft[layer]).filter((item) => !dormant(draft, item));
@@ -154,8 +181,10 @@ export function toChange(draft) {
     ...(item.arguments && { arguments: livePairs(draft, item).map((pair) => pair.map(name)) }),
     ...(item.labels && { labels: liveLabels(draft, item).map(name) }),
   });
-  const moves = (item) => item.sources.filter((source) => source !== item.name).map((source) => [source, item.name]);
-  const byLayer = (make) => Object.fromEntries(LAYERS.map((layer) => [layer, make(active(draft, layer))]));
+  const moves = (item) =>
+    item.sources.filter((source) => source !== item.name).map((source) => [source, item.name]);
+  const byLayer = (make) =>
+    Object.fromEntries(LAYERS.map((layer) => [layer, make(active(draft, layer))]));
   return {
     revision: draft.revision,
     labels: byLayer((items) => items.map(record)),
@@ -170,8 +199,12 @@ export function fault(draft) {
       const twin = draft[layer].find((other) => other !== item && other.name === item.name);
       const problem = (message) => ({ item, message });
       if (!item.name) return problem(`Give the new ${NOUNS[layer]} a name, or remove it.`);
-      if (twin?.retired) return problem(`“${item.name}” is retired. Restore it, or choose another name.`);
-      if (twin) return problem(`There are two called “${item.name}”. Choose another name, or use Merge to make them one.`);
+      if (twin?.retired)
+        return problem(`“${item.name}” is retired. Restore it, or choose another name.`);
+      if (twin)
+        return problem(
+          `There are two called “${item.name}”. Choose another name, or use Merge to make them one.`,
+        );
       if (item.arguments?.length === 0) return problem(`Choose what “${item.name}” links.`);
     }
   }

@@ -64,7 +64,8 @@ export const editor = {
   async merge(layer, item) {
     await attempt(byId("trouble"), reload); // The question gives counts, which must be today's.
     const { target, recheck } = (await askMerge(editor.draft, layer, item)) ?? {};
-    if (target && (await editor.save(drafts.merged(editor.draft, layer, item, target), recheck))) byId(`add-${layer}`).focus();
+    if (target && (await editor.save(drafts.merged(editor.draft, layer, item, target), recheck)))
+      byId(`add-${layer}`).focus();
   },
 
   /** Resolves to whether it was saved. If not, the bar at the foot of the page says why. */
@@ -90,7 +91,11 @@ export const editor = {
 };
 
 function lock(locked) {
-  byId("editor").inert = byId("templates").inert = byId("save").disabled = byId("discard").disabled = locked;
+  byId("editor").inert =
+    byId("templates").inert =
+    byId("save").disabled =
+    byId("discard").disabled =
+      locked;
 }
 
 function renamesInWords() {
@@ -99,7 +104,9 @@ function renamesInWords() {
     return `${item.sources[0]} will become ${item.name}${work}.`;
   };
   const renamed = (item) => item.name && item.sources.length && item.sources[0] !== item.name;
-  return drafts.LAYERS.flatMap((layer) => editor.draft[layer].filter(renamed).map((item) => words(layer, item))).join(" ");
+  return drafts.LAYERS.flatMap((layer) =>
+    editor.draft[layer].filter(renamed).map((item) => words(layer, item)),
+  ).join(" ");
 }
 
 function reset() {
@@ -110,7 +117,8 @@ function reset() {
 }
 
 export function startEditor() {
-  const toHeading = () => document.querySelector("[data-step]:not([hidden]) h1").focus({ preventScroll: true });
+  const toHeading = () =>
+    document.querySelector("[data-step]:not([hidden]) h1").focus({ preventScroll: true });
   byId("save").addEventListener("click", async () => (await editor.save()) && toHeading());
   byId("discard").addEventListener("click", () => {
     reset();

@@ -1,12 +1,12 @@
 // The last step: term lists, and a model to begin with.
 
 import { api } from "../shared/api.js";
+import { ask } from "../shared/dialog.js";
 import { byId, h } from "../shared/dom.js";
 import { attempt, lossReport, notice } from "../shared/feedback.js";
 import { count } from "../shared/words.js";
-import { ask } from "../shared/dialog.js";
 import { reload, state, watch } from "./project.js";
-import { Upload, onChosen, working } from "./uploading.js";
+import { onChosen, Upload, working } from "./uploading.js";
 
 const COLUMNS = ["column", "synonyms", "code"];
 const [form, result, label] = [byId("terms-form"), byId("terms-result"), byId("term-label")];
@@ -21,7 +21,11 @@ async function offerColumns(report) {
   byId("term-columns").hidden = !names.length;
   for (const kind of COLUMNS) {
     const none = kind === "column" ? [] : [option("none", "None")];
-    byId(`term-${kind}`).replaceChildren(option("", "Find it for me"), ...none, ...names.map((name) => option(name)));
+    byId(`term-${kind}`).replaceChildren(
+      option("", "Find it for me"),
+      ...none,
+      ...names.map((name) => option(name)),
+    );
   }
   return [];
 }
@@ -36,13 +40,23 @@ async function select(files) {
 
 async function addTerms(report) {
   report("Reading the terms…");
-  const chosen = [...COLUMNS, "separator"].map((kind) => [kind, byId(`term-${kind}`).value || null]);
-  const wanted = { upload: await upload.id(), label: label.value, encoding: byId("terms-encoding").value };
+  const chosen = [...COLUMNS, "separator"].map((kind) => [
+    kind,
+    byId(`term-${kind}`).value || null,
+  ]);
+  const wanted = {
+    upload: await upload.id(),
+    label: label.value,
+    encoding: byId("terms-encoding").value,
+  };
   const { terms, loss } = await api("POST", "/terms", { ...wanted, ...Object.fromEntries(chosen) });
   upload = null;
   byId("terms-options").hidden = true;
   await reload();
-  return [notice("good", `${count(terms, "term")} will be suggested as ${wanted.label}.`), lossReport(loss)];
+  return [
+    notice("good", `${count(terms, "term")} will be suggested as ${wanted.label}.`),
+    lossReport(loss),
+  ];
 }
 
 function mayDrop(verb, name) {
@@ -67,7 +81,8 @@ async function giveModel(files, report) {
 }
 
 async function removeModel() {
-  const what = "Suggestions will come from this project’s own model. Your annotations stay as they are.";
+  const what =
+    "Suggestions will come from this project’s own model. Your annotations stay as they are.";
   if (!(await ask("Remove the given model?", [h("p", {}, what)], ["Remove"]))) return;
   await api("DELETE", "/model");
   await reload();
@@ -88,16 +103,27 @@ function draw() {
       "li",
       {},
       h("span", {}, h("strong", {}, name), `: ${count(state.project.terms[name], "term")}`),
-      h("button", { class: "quiet", "aria-label": `Remove the terms for ${name}`, onclick: () => attempt(result, () => removeTerms(name)) }, "Remove"),
+      h(
+        "button",
+        {
+          class: "quiet",
+          "aria-label": `Remove the terms for ${name}`,
+          onclick: () => attempt(result, () => removeTerms(name)),
+        },
+        "Remove",
+      ),
     );
-  byId("term-lists").replaceChildren(...names.filter((name) => Object.hasOwn(state.project.terms, name)).map(row));
+  byId("term-lists").replaceChildren(
+    ...names.filter((name) => Object.hasOwn(state.project.terms, name)).map(row),
+  );
 }
 
 export function startHeadStart() {
   onChosen("choose-terms", "terms-file", select);
   byId("terms-encoding").addEventListener("change", () => working(form, result, offerColumns));
   byId("add-terms").addEventListener("click", async () => {
-    if (Object.hasOwn(state.project.terms, label.value) && !(await mayDrop("Replace", label.value))) return;
+    if (Object.hasOwn(state.project.terms, label.value) && !(await mayDrop("Replace", label.value)))
+      return;
     working(form, result, addTerms);
   });
   onChosen("choose-model", "model-file", (files) =>

@@ -10,12 +10,20 @@ import { reload } from "./project.js";
 const result = byId("import-result");
 
 function brought({ notes, annotated }) {
-  return listed([notes && count(notes, "note"), annotated && `annotations for ${count(annotated, "note")} that you had`].filter(Boolean));
+  return listed(
+    [
+      notes && count(notes, "note"),
+      annotated && `annotations for ${count(annotated, "note")} that you had`,
+    ].filter(Boolean),
+  );
 }
 
 async function undo(last) {
   const what = `This removes ${brought(last)}, and any labels that came with them. You can import them again.`;
-  const content = [h("p", {}, what), last.final_model && h("p", {}, "The final model has learned from them, so it goes too.")];
+  const content = [
+    h("p", {}, what),
+    last.final_model && h("p", {}, "The final model has learned from them, so it goes too."),
+  ];
   if (!(await ask("Undo the last import?", content, ["Undo the import"]))) return;
   await api("DELETE", `/import?number=${last.number}`);
   result.replaceChildren(notice("good", `Removed ${brought(last)}.`));
@@ -27,6 +35,10 @@ export async function showLastImport() {
   const onclick = () => attempt(result, () => undo(last));
   draw(
     "last-import",
-    last && !last.worked_on && [`The last import, ${when(last.time)}, brought ${brought(last)}. `, h("button", { class: "quiet", onclick }, "Undo this import")],
+    last &&
+      !last.worked_on && [
+        `The last import, ${when(last.time)}, brought ${brought(last)}. `,
+        h("button", { class: "quiet", onclick }, "Undo this import"),
+      ],
   );
 }

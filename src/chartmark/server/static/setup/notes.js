@@ -8,9 +8,13 @@ import { count, listed, number } from "../shared/words.js";
 import { chosenColumns, openChoice, showColumns } from "./columns.js";
 import { showLastImport } from "./last-import.js";
 import { markUnsaved, reload } from "./project.js";
-import { Upload, dropped, onChosen, working } from "./uploading.js";
+import { dropped, onChosen, Upload, working } from "./uploading.js";
 
-const SPLITS = { train: "to annotate and learn from", validation: "held out for tuning", test: "held out to test the model fairly" };
+const SPLITS = {
+  train: "to annotate and learn from",
+  validation: "held out for tuning",
+  test: "held out to test the model fairly",
+};
 const MAY_BE_TABLE = /\.(csv|tsv|tab|psv|xls[xm]?|parquet|parq|pq|jsonl?|ndjson|zip)$/i;
 const [form, result] = [byId("notes-form"), byId("import-result")];
 let upload = null;
@@ -20,7 +24,8 @@ async function select(files) {
   upload = files.length ? new Upload(files) : null;
   byId("import-options").hidden = !upload;
   result.replaceChildren(upload ? "" : notice("error", "There are no files in that."));
-  byId("chosen").textContent = `Ready to import: ${files.length === 1 ? files[0].name : count(files.length, "file")}`;
+  byId("chosen").textContent =
+    `Ready to import: ${files.length === 1 ? files[0].name : count(files.length, "file")}`;
   byId("import").focus();
   await look();
 }
@@ -28,21 +33,30 @@ async function select(files) {
 function copy(report) {
   const total = upload.files.length;
   report("Copying…");
-  return upload.id((sent) => report(`Copied ${number(sent)} of ${count(total, "file")}`, sent / total));
+  return upload.id((sent) =>
+    report(`Copied ${number(sent)} of ${count(total, "file")}`, sent / total),
+  );
 }
 
 /** Preview the upload's table, if it has one. */
 async function look() {
   showColumns(null);
   byId("kinds").hidden = false;
-  if (upload?.files.length !== 1 && !upload?.files.some(({ name }) => MAY_BE_TABLE.test(name))) return;
+  if (upload?.files.length !== 1 && !upload?.files.some(({ name }) => MAY_BE_TABLE.test(name)))
+    return;
   await working(form, result, async (report) => {
     const id = await copy(report);
     report("Looking at the columns…");
-    const preview = await api("GET", `/uploads/${id}/preview?${new URLSearchParams({ encoding: byId("encoding").value })}`);
+    const preview = await api(
+      "GET",
+      `/uploads/${id}/preview?${new URLSearchParams({ encoding: byId("encoding").value })}`,
+    );
     showColumns(preview);
     // Of tables, only JSONL can hold annotations.
-    byId("kinds").hidden = preview?.file === upload.files[0].name && upload.files.length === 1 && !/json/i.test(preview.file);
+    byId("kinds").hidden =
+      preview?.file === upload.files[0].name &&
+      upload.files.length === 1 &&
+      !/json/i.test(preview.file);
     return [];
   });
   openChoice()?.focus();
@@ -55,7 +69,11 @@ async function importNotes(report) {
     const { task, done, total: all } = await api("GET", `/uploads/${id}`).catch(() => ({}));
     if (task) report(`${task}: ${count(done, "note")}`, all && done / all);
   }, 500);
-  const options = { upload: id, kind: form.querySelector("[name=kind]:checked").value, encoding: byId("encoding").value };
+  const options = {
+    upload: id,
+    kind: form.querySelector("[name=kind]:checked").value,
+    encoding: byId("encoding").value,
+  };
   const send = (correct) => api("POST", "/import", { ...options, ...chosenColumns(), correct });
   const imported = await send(false)
     .catch(async (error) => {
@@ -70,21 +88,40 @@ async function importNotes(report) {
 }
 
 function askCorrect(differences) {
-  const what = "They can take the patients and dates of this file. Your annotations stay, and each patient’s notes stay together in training or in testing.";
-  return ask("Correct the notes that you have?", [h("p", {}, differences), h("p", {}, what)], ["Correct them"]);
+  const what =
+    "They can take the patients and dates of this file. Your annotations stay, and each patient’s notes stay together in training or in testing.";
+  return ask(
+    "Correct the notes that you have?",
+    [h("p", {}, differences), h("p", {}, what)],
+    ["Correct them"],
+  );
 }
 
 function summary({ added, present, corrected, annotated, suggested, splits, new_labels: labels }) {
   const lines = [
-    ...Object.entries(splits).toSorted((a, b) => b[1] - a[1]).map(([split, n]) => `${number(n)} ${SPLITS[split] ?? split}`),
+    ...Object.entries(splits)
+      .toSorted((a, b) => b[1] - a[1])
+      .map(([split, n]) => `${number(n)} ${SPLITS[split] ?? split}`),
     added && corrected && `${number(corrected)} with a corrected patient or date`,
     present && `${number(present)} already in the project`,
     annotated && `${number(annotated)} with finished annotations`,
     suggested && `${number(suggested)} with suggestions for you to check`,
     labels.length && `New labels: ${listed(labels)}`,
   ];
-  const title = added ? `Added ${count(added, "note")}.` : corrected ? `Corrected ${count(corrected, "note")}.` : "No new notes.";
-  return notice("good", h("strong", {}, title), h("ul", {}, lines.filter(Boolean).map((line) => h("li", {}, line))));
+  const title = added
+    ? `Added ${count(added, "note")}.`
+    : corrected
+      ? `Corrected ${count(corrected, "note")}.`
+      : "No new notes.";
+  return notice(
+    "good",
+    h("strong", {}, title),
+    h(
+      "ul",
+      {},
+      lines.filter(Boolean).map((line) => h("li", {}, line)),
+    ),
+  );
 }
 
 /** The whole page takes a drop, since a near miss would make the browser open the file. */

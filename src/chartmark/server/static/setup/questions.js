@@ -1,9 +1,9 @@
 // Saying what a merge, a retirement or a template will do to the work, and asking first.
 
+import { ask } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { count, listed, number } from "../shared/words.js";
-import { ask } from "../shared/dialog.js";
-import { LAYERS, beyond, dormant, inUse } from "./draft.js";
+import { beyond, dormant, inUse, LAYERS } from "./draft.js";
 import { state, unsaved } from "./project.js";
 
 /** Confirmed annotations with this label. Attributes are not counted. */
@@ -15,25 +15,42 @@ export function used(layer, item) {
 const work = (layer, item) => count(used(layer, item), "confirmed annotation");
 
 export function mergeTargets(draft, layer, item) {
-  const alike = (other) => other.symmetric === item.symmetric && !other.values?.length === !item.values?.length;
-  return inUse(draft[layer]).filter((other) => other !== item && other.name && alike(other) && !dormant(draft, other));
+  const alike = (other) =>
+    other.symmetric === item.symmetric && !other.values?.length === !item.values?.length;
+  return inUse(draft[layer]).filter(
+    (other) => other !== item && other.name && alike(other) && !dormant(draft, other),
+  );
 }
 
 function mergeEffect(layer, source, target) {
-  if (layer === "attributes") return `Everything marked ${source.name} will be marked ${target.name}. Where both are set, one value is kept.`;
+  if (layer === "attributes")
+    return `Everything marked ${source.name} will be marked ${target.name}. Where both are set, one value is kept.`;
   const total = number(used(layer, source) + used(layer, target));
   return `${source.name} has ${work(layer, source)} and ${target.name} has ${number(used(layer, target))}. All ${total} will be ${target.name}; any that then coincide become one.`;
 }
 
 function recheckChoice(source, target) {
   const choice = (value, title, detail) =>
-    h("label", { class: "option" }, h("input", { type: "radio", name: "recheck", value, checked: value === "keep" }), h("span", {}, h("strong", {}, title), ` ${detail}`));
+    h(
+      "label",
+      { class: "option" },
+      h("input", { type: "radio", name: "recheck", value, checked: value === "keep" }),
+      h("span", {}, h("strong", {}, title), ` ${detail}`),
+    );
   return h(
     "fieldset",
     {},
-    h("legend", {}, `If some text was confirmed for only one of ${source.name} and ${target.name}:`),
+    h(
+      "legend",
+      {},
+      `If some text was confirmed for only one of ${source.name} and ${target.name}:`,
+    ),
     choice("keep", "Keep the work.", "They mean the same, so that text stays confirmed."),
-    choice("recheck", "Recheck it.", "Mentions of the other may have been left unmarked there, so ask about it again."),
+    choice(
+      "recheck",
+      "Recheck it.",
+      "Mentions of the other may have been left unmarked there, so ask about it again.",
+    ),
   );
 }
 
@@ -44,39 +61,67 @@ export async function askMerge(draft, layer, source) {
   const choice = h("div");
   const onchange = () => {
     const target = targets[select.value];
-    const marked = target && (layer === "attributes" || (used(layer, source) && used(layer, target)));
+    const marked =
+      target && (layer === "attributes" || (used(layer, source) && used(layer, target)));
     effect.replaceChildren(target ? mergeEffect(layer, source, target) : "");
     choice.replaceChildren(marked ? recheckChoice(source, target) : "");
   };
   const options = targets.map((target, place) => h("option", { value: place }, target.name));
-  const select = h("select", { required: true, onchange }, h("option", { value: "" }, "Choose…"), options);
+  const select = h(
+    "select",
+    { required: true, onchange },
+    h("option", { value: "" }, "Choose…"),
+    options,
+  );
   const content = [
     h("p", {}, h("label", { class: "field" }, "Merge into", select)),
     effect,
     choice,
-    h("p", {}, h("strong", {}, "A merge cannot be undone."), unsaved.has("labels") && " Your other label changes are saved with it."),
+    h(
+      "p",
+      {},
+      h("strong", {}, "A merge cannot be undone."),
+      unsaved.has("labels") && " Your other label changes are saved with it.",
+    ),
   ];
   if (!(await ask(`Merge ${source.name}`, content, ["Merge and save"]))) return;
-  return { target: targets[select.value], recheck: Boolean(choice.querySelector("[value=recheck]:checked")) };
+  return {
+    target: targets[select.value],
+    recheck: Boolean(choice.querySelector("[value=recheck]:checked")),
+  };
 }
 
 export function askRetire(draft, layer, item) {
   const kept = used(layer, item) ? `Its ${work(layer, item)}` : "Anything marked with it";
   const content = [
-    h("p", {}, `It will no longer be shown, suggested or learned. ${kept} will be kept, and you can restore it at any time.`),
-    layer === "entities" && h("p", {}, "Relations and attributes that need it are put away with it."),
+    h(
+      "p",
+      {},
+      `It will no longer be shown, suggested or learned. ${kept} will be kept, and you can restore it at any time.`,
+    ),
+    layer === "entities" &&
+      h("p", {}, "Relations and attributes that need it are put away with it."),
   ];
   return ask(`Retire ${item.name}?`, content, ["Retire"]);
 }
 
 /** Resolves to "add", "replace" or nothing. */
 export async function askTemplate(draft, title, template) {
-  const name = (layer, item) => (used(layer, item) ? `${item.name} (${work(layer, item)})` : item.name);
-  const others = LAYERS.flatMap((layer) => beyond(draft, layer, template).filter((x) => x.name).map((item) => name(layer, item)));
+  const name = (layer, item) =>
+    used(layer, item) ? `${item.name} (${work(layer, item)})` : item.name;
+  const others = LAYERS.flatMap((layer) =>
+    beyond(draft, layer, template)
+      .filter((x) => x.name)
+      .map((item) => name(layer, item)),
+  );
   if (!others.length) return "add";
   const content = [
     h("p", {}, `This template does not have ${listed(others)}.`),
-    h("p", {}, "You can keep these beside the template’s labels, or retire them. A retired label keeps its annotations and can be restored."),
+    h(
+      "p",
+      {},
+      "You can keep these beside the template’s labels, or retire them. A retired label keeps its annotations and can be restored.",
+    ),
   ];
   const answers = { "Retire them": "replace", "Keep them too": "add" };
   return answers[await ask(`Use “${title}”`, content, Object.keys(answers))];

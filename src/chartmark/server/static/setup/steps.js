@@ -33,9 +33,16 @@ function summarise() {
     language: [languageName(language)],
     labels: unsaved.has("labels")
       ? [null, "Not saved"]
-      : [labels.entities.length && count(labels.entities.length + labels.relations.length, "label"), "None yet"],
+      : [
+          labels.entities.length &&
+            count(labels.entities.length + labels.relations.length, "label"),
+          "None yet",
+        ],
     guidelines: [guidelines.trim() && "Written", "Optional"],
-    "head-start": [[lists && count(lists, "term list"), model && "1 model"].filter(Boolean).join(", "), "Optional"],
+    "head-start": [
+      [lists && count(lists, "term list"), model && "1 model"].filter(Boolean).join(", "),
+      "Optional",
+    ],
   };
   for (const [step, [done, otherwise]] of Object.entries(steps)) {
     byId(`${step}-state`).textContent = done ? `✓ ${done}` : otherwise;

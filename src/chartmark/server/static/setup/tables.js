@@ -2,13 +2,19 @@
 
 import { h } from "../shared/dom.js";
 import { number } from "../shared/words.js";
-import { KEYS, NOUNS, dormant, inUse } from "./draft.js";
+import { dormant, inUse, KEYS, NOUNS } from "./draft.js";
 import { labelsInWords, pairsInWords, pickLabels, pickPairs } from "./pickers.js";
 import { mergeTargets, used } from "./questions.js";
 
 const HEADINGS = {
-  entities: ["Entity labels", "The things you mark in the text. Tick “Main” for each that should have its own rows in the results: a drug and a symptom, but not a dose."],
-  relations: ["Relations", "Links between two entities, such as a dose and its drug. Tick “Two-way” where direction means nothing. Optional."],
+  entities: [
+    "Entity labels",
+    "The things you mark in the text. Tick “Main” for each that should have its own rows in the results: a drug and a symptom, but not a dose.",
+  ],
+  relations: [
+    "Relations",
+    "Links between two entities, such as a dose and its drug. Tick “Two-way” where direction means nothing. Optional.",
+  ],
   attributes: ["Attributes", "Facts about one entity, such as “negated”. Optional."],
 };
 const COLUMNS = {
@@ -35,11 +41,21 @@ function controls(layer, item, editor) {
   return {
     control,
     input,
-    text: (field, title, more) => input(field, title, (box) => box.value.trim(), { value: item[field], ...more }),
-    flag: (field, title, more) => input(field, title, (box) => box.checked, { type: "checkbox", checked: item[field], ...more }),
+    text: (field, title, more) =>
+      input(field, title, (box) => box.value.trim(), { value: item[field], ...more }),
+    flag: (field, title, more) =>
+      input(field, title, (box) => box.checked, {
+        type: "checkbox",
+        checked: item[field],
+        ...more,
+      }),
     picker: (title, pick, words) => {
       const onclick = () => pick(editor.draft, item).then(editor.redraw);
-      const button = control("button", "pick", title, { class: "picker", "aria-haspopup": "dialog", onclick });
+      const button = control("button", "pick", title, {
+        class: "picker",
+        "aria-haspopup": "dialog",
+        onclick,
+      });
       editor.follow(() => (button.textContent = button.title = words(editor.draft, item)));
       return button;
     },
@@ -55,19 +71,31 @@ function keyChoice(item, editor, control) {
   };
   const title = (key) => (/^[A-Z]$/.test(key) ? `Shift+${key}` : key || "None");
   const keys = [...new Set([...KEYS, item.key ?? ""])];
-  const options = keys.map((key) => h("option", { value: key, selected: key === (item.key ?? "") }, title(key)));
+  const options = keys.map((key) =>
+    h("option", { value: key, selected: key === (item.key ?? "") }, title(key)),
+  );
   return control("select", "key", "Key for", { onchange }, options);
 }
 
 const sixDigits = (colour) => colour.replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3");
-const splitValues = (box) => [...new Set(box.value.split(",").map((value) => value.trim()).filter(Boolean))];
+const splitValues = (box) => [
+  ...new Set(
+    box.value
+      .split(",")
+      .map((value) => value.trim())
+      .filter(Boolean),
+  ),
+];
 
 /** A relation is stored with or without a direction, and one cannot be made up afterwards. */
 const SETTLED = { disabled: true, title: "This cannot change once the relation has been used." };
 
 const CELLS = {
   entities: (item, editor, { control, input, flag }) => [
-    input("colour", "Colour of", (box) => box.value, { type: "color", value: sixDigits(item.colour) }),
+    input("colour", "Colour of", (box) => box.value, {
+      type: "color",
+      value: sixDigits(item.colour),
+    }),
     keyChoice(item, editor, control),
     flag("head", "Main label:"),
     number(used("entities", item)),
@@ -79,13 +107,23 @@ const CELLS = {
   ],
   attributes: (item, editor, { picker, input }) => [
     picker("Labels for", pickLabels, labelsInWords),
-    input("values", "Values, between commas, of", splitValues, { value: item.values.join(", "), placeholder: "Yes or no; or list: a, b, c" }),
+    input("values", "Values, between commas, of", splitValues, {
+      value: item.values.join(", "),
+      placeholder: "Yes or no; or list: a, b, c",
+    }),
   ],
 };
 
 function row(layer, item, editor) {
   const parts = controls(layer, item, editor);
-  const action = (title, act) => parts.control("button", title, title, { class: "quiet", onclick: () => act(layer, item) }, title);
+  const action = (title, act) =>
+    parts.control(
+      "button",
+      title,
+      title,
+      { class: "quiet", onclick: () => act(layer, item) },
+      title,
+    );
   const saved = item.sources.length > 0;
   const cells = [
     parts.text("name", "Name of", { maxlength: 100 }),
@@ -96,32 +134,63 @@ function row(layer, item, editor) {
       action(saved ? "Retire" : "Remove", editor.retire),
     ],
   ];
-  return h("tr", {}, cells.map((cell) => h("td", {}, cell)));
+  return h(
+    "tr",
+    {},
+    cells.map((cell) => h("td", {}, cell)),
+  );
 }
 
 function retiredList(layer, editor) {
   const retired = editor.draft[layer].filter((item) => item.retired);
   const button = (item) =>
-    h("button", { class: "quiet", onclick: () => editor.restore(item) }, `Restore ${item.name}`, used(layer, item) > 0 && ` (${number(used(layer, item))})`);
+    h(
+      "button",
+      { class: "quiet", onclick: () => editor.restore(item) },
+      `Restore ${item.name}`,
+      used(layer, item) > 0 && ` (${number(used(layer, item))})`,
+    );
   return retired.length > 0 && [h("span", { class: "muted" }, "Retired:"), retired.map(button)];
 }
 
 function denialOffer(editor) {
-  const offer = h("button", { id: "add-denials", onclick: editor.addDenials }, "Add negation and the like");
-  return [offer, h("span", { class: "muted small" }, "Without them, “no fever” counts as a mention of fever.")];
+  const offer = h(
+    "button",
+    { id: "add-denials", onclick: editor.addDenials },
+    "Add negation and the like",
+  );
+  return [
+    offer,
+    h("span", { class: "muted small" }, "Without them, “no fever” counts as a mention of fever."),
+  ];
 }
 
 export function table(layer, editor) {
   const { draft } = editor;
   const items = inUse(draft[layer]).filter((item) => !dormant(draft, item));
   if (layer !== "entities" && !draft.entities.length) return "";
-  const head = h("tr", {}, COLUMNS[layer].map((title) => h("th", { scope: "col" }, title)), h("td"));
+  const head = h(
+    "tr",
+    {},
+    COLUMNS[layer].map((title) => h("th", { scope: "col" }, title)),
+    h("td"),
+  );
   return h(
     "div",
     {},
     h("h3", {}, HEADINGS[layer][0]),
     h("p", { class: "muted small" }, HEADINGS[layer][1]),
-    items.length > 0 && h("table", { class: layer }, h("thead", {}, head), h("tbody", {}, items.map((item) => row(layer, item, editor)))),
+    items.length > 0 &&
+      h(
+        "table",
+        { class: layer },
+        h("thead", {}, head),
+        h(
+          "tbody",
+          {},
+          items.map((item) => row(layer, item, editor)),
+        ),
+      ),
     h(
       "div",
       { class: "row" },

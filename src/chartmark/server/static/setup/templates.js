@@ -29,7 +29,10 @@ async function use(title, template) {
 function card([name, template]) {
   const title = TITLES[name] ?? name;
   const { entities, relations, attributes } = template;
-  const more = [relations.length && count(relations.length, "relation"), attributes.length && count(attributes.length, "attribute")];
+  const more = [
+    relations.length && count(relations.length, "relation"),
+    attributes.length && count(attributes.length, "attribute"),
+  ];
   return h(
     "button",
     { onclick: () => use(title, template) },

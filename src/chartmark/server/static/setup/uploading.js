@@ -11,14 +11,18 @@ export function onChosen(buttonId, inputId, use) {
   const input = byId(inputId);
   byId(buttonId).addEventListener("click", () => input.click());
   input.addEventListener("change", () => {
-    const files = [...input.files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
+    const files = [...input.files].map((file) => ({
+      name: file.webkitRelativePath || file.name,
+      file,
+    }));
     input.value = ""; // So that the same file, once corrected, can be chosen again.
     if (files.length) use(files);
   });
 }
 
 async function filesUnder(entry) {
-  if (entry.isFile) return [{ name: entry.fullPath.slice(1), file: await new Promise(entry.file.bind(entry)) }];
+  if (entry.isFile)
+    return [{ name: entry.fullPath.slice(1), file: await new Promise(entry.file.bind(entry)) }];
   const reader = entry.createReader();
   const found = [];
   // A folder's entries come a hundred at a time.
@@ -71,14 +75,19 @@ export class Upload {
 
   discard() {
     // If this fails, the server removes the files when it stops.
-    if (this.#id) api("DELETE", `/uploads/${this.#id}`, undefined, { keepalive: true }).catch(() => {});
+    if (this.#id)
+      api("DELETE", `/uploads/${this.#id}`, undefined, { keepalive: true }).catch(() => {});
     this.#id = null;
   }
 }
 
 /** Lock `form` while `action` runs, with its progress and then what it returns shown in `place`. */
 export async function working(form, place, action) {
-  const [bar, words, focused] = [h("progress", { "aria-label": "Progress" }), h("span"), document.activeElement];
+  const [bar, words, focused] = [
+    h("progress", { "aria-label": "Progress" }),
+    h("span"),
+    document.activeElement,
+  ];
   const report = (text, share = null) => {
     words.textContent = text;
     if (share === null) bar.removeAttribute("value");
@@ -86,7 +95,9 @@ export async function working(form, place, action) {
   };
   form.disabled = true;
   place.replaceChildren(notice("good row", bar, words));
-  await attempt(place, async () => place.replaceChildren(...(await action(report)).filter(Boolean)));
+  await attempt(place, async () =>
+    place.replaceChildren(...(await action(report)).filter(Boolean)),
+  );
   form.disabled = false;
   place.tabIndex = -1;
   (focused.checkVisibility() ? focused : place).focus();

@@ -4,12 +4,19 @@ import { h } from "./dom.js";
 
 /** Resolves to the answer that was pressed, or to "" on Cancel or Escape. The last is the main one. */
 export function ask(title, content, answers) {
-  const button = (answer) => h("button", { value: answer, class: answer === answers.at(-1) && "primary" }, answer);
+  const button = (answer) =>
+    h("button", { value: answer, class: answer === answers.at(-1) && "primary" }, answer);
   const cancel = h("button", { type: "button", onclick: () => dialog.close("") }, "Cancel");
   const dialog = h(
     "dialog",
     { "aria-labelledby": "dialog-title" },
-    h("form", { method: "dialog" }, h("h2", { id: "dialog-title" }, title), content, h("footer", {}, cancel, answers.map(button))),
+    h(
+      "form",
+      { method: "dialog" },
+      h("h2", { id: "dialog-title" }, title),
+      content,
+      h("footer", {}, cancel, answers.map(button)),
+    ),
   );
   document.querySelector("main").append(dialog);
   dialog.showModal();

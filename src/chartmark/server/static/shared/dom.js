@@ -7,7 +7,8 @@ function fill(element, attributes, children) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     // The security policy forbids style attributes, but not setting properties.
     else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
   }
   element.append(...children.flat(Infinity).filter((child) => child != null && child !== false));
   return element;
@@ -25,4 +26,5 @@ export function svg(tag, attributes = {}, ...children) {
 export const byId = (id) => document.getElementById(id);
 
 /** Replace what the element with this id holds. Lists are flattened, and `false` left out. */
-export const draw = (id, ...children) => byId(id).replaceChildren(...h("div", {}, children).childNodes);
+export const draw = (id, ...children) =>
+  byId(id).replaceChildren(...h("div", {}, children).childNodes);

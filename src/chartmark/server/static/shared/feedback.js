@@ -40,5 +40,7 @@ addEventListener(
 /** What an import or export could not keep, or null if it kept everything. */
 export function lossReport(loss) {
   const lines = Object.entries(loss).map(([why, n]) => h("li", {}, `${number(n)} × ${why}`));
-  return lines.length ? notice("loss", h("strong", {}, "Left out or changed"), h("ul", {}, lines)) : null;
+  return lines.length
+    ? notice("loss", h("strong", {}, "Left out or changed"), h("ul", {}, lines))
+    : null;
 }

@@ -12,18 +12,36 @@ export function estimate(value, interval) {
   if (!interval) return h("span", { class: "muted" }, TOO_FEW);
   const near = interval[1] - interval[0] < 0.04;
   const [low, high] = interval.map((end) => points(end, near));
-  return [h("strong", {}, near ? `${points(value, near)}%` : percent(value)), h("span", { class: "muted" }, ` (${low}–${high})`)];
+  return [
+    h("strong", {}, near ? `${points(value, near)}%` : percent(value)),
+    h("span", { class: "muted" }, ` (${low}–${high})`),
+  ];
 }
 
 export const cell = (...content) => h("td", { class: "figure" }, content);
 
 /** A table whose first column names the rows, and whose others hold figures. */
 export function figures([first, ...titles], ...bodies) {
-  const head = h("tr", {}, h("th", {}, first), titles.map((title) => h("th", { class: "figure" }, title)));
-  return h("div", { class: "sideways" }, h("table", { class: "figures" }, h("thead", {}, head), bodies));
+  const head = h(
+    "tr",
+    {},
+    h("th", {}, first),
+    titles.map((title) => h("th", { class: "figure" }, title)),
+  );
+  return h(
+    "div",
+    { class: "sideways" },
+    h("table", { class: "figures" }, h("thead", {}, head), bodies),
+  );
 }
 
-export const row = (name, cells, total = false) => h("tr", { class: total && "total" }, h("th", { scope: "row" }, name), cells);
+export const row = (name, cells, total = false) =>
+  h("tr", { class: total && "total" }, h("th", { scope: "row" }, name), cells);
 
 /** Pieces of a note, with those that are picked out marked. */
-export const excerpt = (pieces) => h("span", { dir: "auto" }, pieces.map(([text, picked]) => (picked ? h("mark", {}, text) : text)));
+export const excerpt = (pieces) =>
+  h(
+    "span",
+    { dir: "auto" },
+    pieces.map(([text, picked]) => (picked ? h("mark", {}, text) : text)),
+  );

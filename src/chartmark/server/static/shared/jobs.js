@@ -12,7 +12,10 @@ export function follower(path, place, show) {
       const found = await api("GET", path);
       const { state, step, done, total, failure } = found.run;
       const bar = h("progress", { max: total, value: done || null, "aria-label": "Progress" });
-      const said = { running: notice("good row", bar, `${step}…`), failed: notice("error", failure) };
+      const said = {
+        running: notice("good row", bar, `${step}…`),
+        failed: notice("error", failure),
+      };
       place.replaceChildren(said[state] ?? "");
       show(found, state === "running");
       clearTimeout(timer);

@@ -1,8 +1,18 @@
 // The schema with every default filled in, so that all pages show a label the same way.
 
 export const PALETTE = [
-  "#332288", "#117733", "#cc6677", "#0077bb", "#999933", "#aa4499",
-  "#ee7733", "#44aa99", "#882255", "#66ccee", "#ddaa33", "#777777",
+  "#332288",
+  "#117733",
+  "#cc6677",
+  "#0077bb",
+  "#999933",
+  "#aa4499",
+  "#ee7733",
+  "#44aa99",
+  "#882255",
+  "#66ccee",
+  "#ddaa33",
+  "#777777",
 ];
 
 /** From the `labels` of `GET /api/project`. A label with no key gets a free digit while any last. */

@@ -4,11 +4,19 @@ import { api } from "./api.js";
 import { h } from "./dom.js";
 import { notice } from "./feedback.js";
 
-export const save = (file) => h("a", { href: `/api/exports/${file.id}`, download: file.name }).click();
+export const save = (file) =>
+  h("a", { href: `/api/exports/${file.id}`, download: file.name }).click();
 
 /** Save the final model, or else the live one. Resolves to what to tell the user. */
 export async function saveModel() {
   const file = await api("POST", "/exports/model");
   save(file);
-  return [notice("good", `Exported ${file.name}. Unzip it, and give the folder to `, h("code", {}, "chartmark extract"), ".")];
+  return [
+    notice(
+      "good",
+      `Exported ${file.name}. Unzip it, and give the folder to `,
+      h("code", {}, "chartmark extract"),
+      ".",
+    ),
+  ];
 }

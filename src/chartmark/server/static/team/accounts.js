@@ -19,21 +19,47 @@ const change = (action) => (event) =>
 
 function line({ name, role, tasks, seconds }) {
   // Arrow keys change a closed list at once, so choosing a role only offers to give it.
-  const give = change(() => api("PATCH", "/users", { name, role: select.value }).then(() => `${name} is now ${select.value}.`));
+  const give = change(() =>
+    api("PATCH", "/users", { name, role: select.value }).then(
+      () => `${name} is now ${select.value}.`,
+    ),
+  );
   const save = h("button", { hidden: true, onclick: give }, "Change role");
   const onchange = () => (save.hidden = select.value === role);
   const reset = change(async () => {
-    const input = h("input", { type: "password", autocomplete: "new-password", minlength: 10, maxlength: 200, required: true });
-    if (!(await ask(`A new password for ${name}`, [h("label", {}, "10 characters or more ", input)], ["Set it"]))) return;
+    const input = h("input", {
+      type: "password",
+      autocomplete: "new-password",
+      minlength: 10,
+      maxlength: 200,
+      required: true,
+    });
+    if (
+      !(await ask(
+        `A new password for ${name}`,
+        [h("label", {}, "10 characters or more ", input)],
+        ["Set it"],
+      ))
+    )
+      return;
     await api("PATCH", "/users", { name, password: input.value });
     return `${name} has a new password, and is signed out.`;
   });
   const remove = change(async () => {
-    if (!(await ask(`Remove ${name}?`, [h("p", {}, "They can no longer sign in. Their work stays, under their name.")], ["Remove"]))) return;
+    if (
+      !(await ask(
+        `Remove ${name}?`,
+        [h("p", {}, "They can no longer sign in. Their work stays, under their name.")],
+        ["Remove"],
+      ))
+    )
+      return;
     await api("DELETE", `/users?${new URLSearchParams({ name })}`);
     return `${name} was removed.`;
   });
-  const roles = [...byId("role").options].map(({ value }) => h("option", { selected: value === role }, value));
+  const roles = [...byId("role").options].map(({ value }) =>
+    h("option", { selected: value === role }, value),
+  );
   const select = h("select", { "aria-label": `Role of ${name}`, onchange }, roles);
   const button = (text, onclick) => h("button", { class: "quiet", onclick }, text);
   return row(name, [
@@ -46,7 +72,14 @@ function line({ name, role, tasks, seconds }) {
 
 async function load() {
   const accounts = await api("GET", "/users");
-  draw("accounts", accounts.length > 0 && figures(["Name", "Role", "Tasks confirmed", "Active time", ""], h("tbody", {}, accounts.map(line))));
+  draw(
+    "accounts",
+    accounts.length > 0 &&
+      figures(
+        ["Name", "Role", "Tasks confirmed", "Active time", ""],
+        h("tbody", {}, accounts.map(line)),
+      ),
+  );
 }
 
 export function startAccounts() {
