@@ -1,8 +1,8 @@
 // One task being edited: its markup with undo and redo, and what is selected.
 
 import { extent, find } from "./markup.js";
+import { Offsets } from "./offsets.js";
 import { contains, overlap, size } from "./spans.js";
-import { Wire } from "./wire.js";
 import { Words } from "./words.js";
 
 /** Fires `edit` when the markup changes, `move` when only the selection does, and `reshape`
@@ -20,10 +20,10 @@ export class Editor extends EventTarget {
     super();
     this.sheet = sheet;
     this.rules = rules;
-    this.wire = new Wire(sheet.text);
+    this.offsets = new Offsets(sheet.text);
     this.words = new Words(sheet.text);
-    this.range = this.wire.readSpan([sheet.start, sheet.end]);
-    this.markup = this.wire.read(sheet);
+    this.range = this.offsets.readSpan([sheet.start, sheet.end]);
+    this.markup = this.offsets.read(sheet);
     this.#asked = sheet.pair;
   }
 

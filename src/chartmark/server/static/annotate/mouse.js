@@ -60,11 +60,11 @@ function resizing({ editor }, { part, edge }) {
   };
 }
 
-function threading(screen, start) {
+function linking(screen, start) {
   const { editor, view } = screen;
   return {
     drag({ point, item }) {
-      view.thread = { from: start.item.id, line: [start.point, point] };
+      view.dragLine = { from: start.item.id, line: [start.point, point] };
       view.hovered = item?.id;
       view.paint();
     },
@@ -113,7 +113,7 @@ export function listenToMouse(screen) {
     const start = locate(screen, event);
     let gesture = selecting(screen, start, event);
     if (start.grip?.edge) gesture = resizing(screen, start.grip);
-    else if (start.onTag) gesture = threading(screen, start);
+    else if (start.onTag) gesture = linking(screen, start);
     press = { start, gesture, editor: screen.editor, dragged: false };
     paper.setPointerCapture(event.pointerId);
   });
@@ -134,7 +134,7 @@ export function listenToMouse(screen) {
   const release = (event) => {
     if (!press) return;
     const { start, gesture, dragged, editor } = press;
-    press = screen.view.thread = null;
+    press = screen.view.dragLine = null;
     if (editor !== screen.editor) return;
     if (event.type === "pointercancel") return screen.draw();
     const run = () => (dragged ? gesture.drop(locate(screen, event)) : click(screen, start, event));

@@ -175,10 +175,10 @@ export class Saver extends EventTarget {
 
   /** Resolves to the new revision. A server that is frozen never refuses, so it is timed. */
   async #put(markup, ending) {
-    const { sheet, rules, wire } = this.#editor;
+    const { sheet, rules, offsets } = this.#editor;
     this.#seconds = Math.min(this.#seconds + takeSeconds(), 86_400);
     const versions = { revision: this.#revision, schema_revision: rules.revision };
-    const body = { ...wire.write(markup), ...ending, ...versions, seconds: this.#seconds };
+    const body = { ...offsets.write(markup), ...ending, ...versions, seconds: this.#seconds };
     const warning = setTimeout(() => {
       this.#trouble ||= "chartmark is not answering.";
       this.#keep();
@@ -229,7 +229,7 @@ export class Saver extends EventTarget {
     }
     const [base, theirs] = [
       this.#base,
-      { ...editor.wire.read(sheet), rejected: editor.markup.rejected },
+      { ...editor.offsets.read(sheet), rejected: editor.markup.rejected },
     ];
     if ([base, ...this.#unanswered].some((known) => alike(known, theirs, editor.rules))) {
       this.#agree(theirs, sheet.revision);

@@ -132,6 +132,6 @@ export function letterShape({ entity, boxes: [box] }, letter, lanes) {
   return { layer: "handles", kind: "letter", id: entity.id, y: box.row.y, parts };
 }
 
-export function threadShape(from, to) {
-  return { layer: "handles", kind: "thread", y: 0, parts: [["path", { d: `M${from}L${to}` }]] };
+export function dragLineShape(from, to) {
+  return { layer: "handles", kind: "drag-line", y: 0, parts: [["path", { d: `M${from}L${to}` }]] };
 }

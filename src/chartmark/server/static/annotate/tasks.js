@@ -2,13 +2,13 @@
 
 import { ApiError, api } from "../shared/api.js";
 import { watchErasures } from "../shared/erasures.js";
-import { Advice } from "./advice.js";
 import { discardDraft, taskWithDraft } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { failure, gone, nothingToDo } from "./empty.js";
 import { explain, say, showTrouble } from "./messages.js";
 import { Rules } from "./rules.js";
 import { Saver } from "./saver.js";
+import { Suggestions } from "./suggestions.js";
 import { afterPaint, measure, takeSeconds } from "./timing.js";
 
 const QUEUES = ["passage", "note", "pair"];
@@ -24,7 +24,7 @@ export class Tasks {
   readySince = Infinity;
   #screen;
   #saver;
-  #advice;
+  #suggestions;
   #jobs = 0;
   /** While going back: the earlier tasks not yet revisited, newest first. */
   #trail = null;
@@ -55,7 +55,7 @@ export class Tasks {
   }
 
   finish(action, comment) {
-    this.#advice.dropUnseen(this.#screen.inputAt);
+    this.#suggestions.dropUnseen(this.#screen.inputAt);
     return this.#busy(() => this.#saver.finish(action, comment));
   }
 
@@ -76,7 +76,7 @@ export class Tasks {
 
   #gone() {
     this.#saver.discard();
-    this.#saver = this.#advice = null;
+    this.#saver = this.#suggestions = null;
     for (const dialog of document.querySelectorAll("dialog")) dialog.remove();
     this.#screen.showInstead(gone());
     this.#screen.setBusy(this.#jobs > 0);
@@ -158,7 +158,7 @@ export class Tasks {
 
   async #open(name, since, fetchSheet) {
     this.#saver?.close();
-    this.#saver = this.#advice = null;
+    this.#saver = this.#suggestions = null;
     let sheet;
     const slow = setTimeout(() => showTrouble("Still waiting for chartmark to answer…"), SLOW_MS);
     try {
@@ -183,7 +183,7 @@ export class Tasks {
     this.#saver = new Saver(editor, this.project);
     this.#saver.addEventListener("ended", ({ detail }) => this.#ended(detail));
     this.#saver.addEventListener("gone", () => this.#gone());
-    this.#advice = new Advice(editor, () => this.#jobs > 0 || this.isEnding);
+    this.#suggestions = new Suggestions(editor, () => this.#jobs > 0 || this.isEnding);
     this.#screen.show(editor);
     takeSeconds();
     await new Promise(afterPaint);

@@ -2,10 +2,10 @@
 
 import { byId } from "../shared/dom.js";
 import { Drawing } from "./drawing.js";
-import { layOutChanges } from "./islands.js";
 import { headroom } from "./layout.js";
 import { letters } from "./linking.js";
 import { find, joins } from "./markup.js";
+import { layOutChanges } from "./relayout.js";
 import { LINE_HEIGHT, Rows } from "./rows.js";
 import * as shapes from "./shapes.js";
 import { firstIndex, overlap } from "./spans.js";
@@ -18,7 +18,7 @@ export class View {
   /** The id of what the mouse is over. */
   hovered = null;
   /** While a link is dragged: `{from, line}`. */
-  thread = null;
+  dragLine = null;
   /** While a link's ends are chosen: the letter of each entity on offer. */
   letters = null;
   #scroller = byId("scroller");
@@ -33,7 +33,7 @@ export class View {
 
   open(editor) {
     this.#editor = editor;
-    this.hovered = this.thread = null;
+    this.hovered = this.dragLine = null;
     this.#readTo = 0;
     this.#wrap();
     this.#scrollTo(this.#band[0] - this.#landing);
@@ -173,7 +173,7 @@ export class View {
     }
     if (span) list.push(...shapes.selectionShapes(this.rows.pieces(span)));
     if (entity && !mode) list.push(...shapes.gripShapes(marks.get(entity.id)));
-    if (this.thread) list.push(shapes.threadShape(...this.thread.line));
+    if (this.dragLine) list.push(shapes.dragLineShape(...this.dragLine.line));
     this.letters = mode?.linking ? letters(editor, this.onScreen) : null;
     for (const [id, letter] of this.letters ?? [])
       if (letter) list.push(shapes.letterShape(marks.get(id), letter, lanes));
@@ -191,7 +191,7 @@ export class View {
     const lit = new Set(pair?.map((entity) => entity.id));
     for (const item of [find(markup, this.hovered), editor.link])
       if (item) lit.add(item.id).add(item.head).add(item.tail);
-    const from = find(markup, this.thread?.from);
+    const from = find(markup, this.dragLine?.from);
     const active = (id) => id === this.hovered || id === focus?.id;
     const dimmed = (item) => {
       if (item.id === focus?.id || item === from) return false;

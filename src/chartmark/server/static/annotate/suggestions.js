@@ -6,7 +6,7 @@ import { afterPaint } from "./timing.js";
 
 const NEAREST = 60;
 
-export class Advice {
+export class Suggestions {
   #editor;
   #shownAt = new WeakMap();
   /** The ids, with their labels, of entities that have had their attributes suggested. */
@@ -45,7 +45,7 @@ export class Advice {
     const entities = asked.entities.toSorted((a, b) => gap(a) - gap(b)).slice(0, NEAREST);
     if (this.#paused()) return;
     const body = {
-      entities: editor.wire.write({ entities, relations: [] }).entities,
+      entities: editor.offsets.write({ entities, relations: [] }).entities,
       focus: entity.id,
     };
     const name = `${entity.id} ${entity.label}`;

@@ -2,7 +2,7 @@
 
 import { layOut } from "./layout.js";
 
-/** For each set of rows: the rows of each entity, and the islands last laid out, by first row. */
+/** For each set of rows: the rows of each entity, and the blocks last laid out, by first row. */
 const memory = new WeakMap();
 
 const same = (a, b) => a.length === b.length && a.every((item, place) => item === b[place]);
@@ -42,18 +42,18 @@ function split({ entities, relations }, rows, spans) {
 
 /** The same result as `layOut`. */
 export function layOutChanges(markup, rows) {
-  const { spans = new WeakMap(), islands: before = new Map() } = memory.get(rows) ?? {};
-  const islands = new Map();
+  const { spans = new WeakMap(), blocks: before = new Map() } = memory.get(rows) ?? {};
+  const blocks = new Map();
   const whole = { marks: new Map(), arcs: [], lanes: new Map() };
   for (const [home, part] of split(markup, rows, spans)) {
     const old = before.get(home);
     const kept = old && same(old.entities, part.entities) && same(old.relations, part.relations);
     const layout = kept ? old.layout : layOut(part, rows);
-    islands.set(home, { ...part, layout });
+    blocks.set(home, { ...part, layout });
     for (const [id, mark] of layout.marks) whole.marks.set(id, mark);
     for (const [row, lanes] of layout.lanes) whole.lanes.set(row, lanes);
     whole.arcs.push(...layout.arcs);
   }
-  memory.set(rows, { spans, islands });
+  memory.set(rows, { spans, blocks });
   return whole;
 }

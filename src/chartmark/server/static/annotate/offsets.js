@@ -3,7 +3,7 @@
 import { makeLink } from "./markup.js";
 import { firstIndex } from "./spans.js";
 
-export class Wire {
+export class Offsets {
   #units;
   #points;
 
