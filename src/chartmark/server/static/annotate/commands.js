@@ -1,34 +1,55 @@
 // Every command, with its keys. The keyboard, the buttons and the key reference all read this list.
 //
-// `when` and `run` are given the screen: `{editor, view, tasks}`. Of the commands that share a key,
-// the first that applies is run. `repeats` lets a held key or a double click run it again.
+// Of the commands that share a key, the first that applies is run.
 
+import { must } from "../shared/must.js";
 import { askComment } from "./dialogs.js";
 import * as edits from "./edits.js";
 import { showGuidelines, showKeys } from "./help.js";
 import { moreLetters, startLinking } from "./linking.js";
-import { find, isOffered, shownAttributes } from "./markup.js";
+import { entityOf, isOffered, shownAttributes } from "./markup.js";
 import * as moves from "./moves.js";
 import { pick } from "./picker.js";
 import { endsOf, quoted } from "./wording.js";
 
+/** @import { Editor } from "./editor.js" */
+/** @import { LinkChoice } from "./markup.js" */
+/** @import { Screen, TaskScreen } from "./screen.js" */
+
+/**
+ * What a key or a click does. `always` is for one that needs no task on the screen, and `repeats`
+ * lets a held key or a double click run it again.
+ * @typedef {(screen: TaskScreen) => unknown} Handler
+ * @typedef {{always: true, run: (screen: Screen) => unknown}} Anytime
+ * @typedef {{always?: undefined, run: Handler, when?: Handler}} OnTask
+ * @typedef {(Anytime | OnTask) & {repeats?: boolean}} Action
+ * @typedef {Action & {keys: string[], title?: string | ((screen: TaskScreen) => string)}} Command
+ */
+
 const DIGITS = "1234567890";
+/** @param {number} place */
 export const digitFor = (place) => DIGITS[place];
+/** @param {string | null} digit */
 export const placeOf = (digit) => (digit ? DIGITS.indexOf(digit) : -1);
 
+/** @param {Editor} editor */
 export const asksPair = (editor) => editor.pair && !editor.mode;
-export const pairChoices = (editor) => editor.rules.linkChoices(...editor.pair);
+/** @param {Editor} editor */
+export const pairChoices = (editor) => editor.rules.linkChoices(...must(editor.pair));
 
+/** @param {TaskScreen} screen @param {LinkChoice | null | undefined} choice */
 export function answer({ editor, tasks }, choice) {
   edits.answerPair(editor, choice);
   tasks.finish("confirm");
 }
 
+/** @param {Editor} editor */
 function flippedPair(editor) {
   const [link] = asksPair(editor) ? edits.pairLinks(editor) : [];
   return link && edits.flipped(editor, link);
 }
 
+/** @param {TaskScreen} screen */
 async function pickLabel({ editor }) {
   const options = editor.rules.entities.map(({ name, description, colour, key }) => ({
     name,
@@ -38,14 +59,15 @@ async function pickLabel({ editor }) {
     key,
   }));
   const label = await pick(
-    `Label ${quoted(editor, editor.entity ?? { fragments: [editor.span] })}`,
+    `Label ${quoted(editor, editor.entity ?? { fragments: [must(editor.span)] })}`,
     options,
   );
   if (label) edits.applyLabel(editor, label);
 }
 
+/** @param {TaskScreen} screen */
 async function pickType({ editor }) {
-  const { link } = editor;
+  const link = must(editor.link);
   const options = edits
     .linkChoices(editor)
     .map((value, place) => ({
@@ -58,8 +80,9 @@ async function pickType({ editor }) {
   if (choice) edits.setLink(editor, choice, [link]);
 }
 
+/** @param {TaskScreen} screen */
 async function pickAttribute({ editor }) {
-  const entity = editor.target;
+  const entity = must(editor.target);
   const choices = editor.rules.attributeChoices(entity.label);
   const options = choices.map((choice, place) => ({
     name: choice.value === "true" ? choice.name : `${choice.name}: ${choice.value}`,
@@ -75,14 +98,17 @@ async function pickAttribute({ editor }) {
   if (choice) edits.toggleAttribute(editor, entity, choice);
 }
 
+/** @param {TaskScreen} screen */
 function attributeTitle({ editor }) {
   const choices = editor.target ? editor.rules.attributeChoices(editor.target.label) : [];
   return choices.length === 1 ? choices[0].name : "Attributes";
 }
 
+/** @param {{editor: Editor}} screen */
 const isFinished = ({ editor }) =>
   ["confirmed", "awaiting"].includes(editor.sheet.state) && editor.sheet.queue !== "mistake";
 
+/** @param {TaskScreen} screen */
 async function flag({ editor, tasks }) {
   const comment = await askComment(editor.sheet.comment, isFinished({ editor }));
   if (comment === undefined) return;
@@ -90,6 +116,7 @@ async function flag({ editor, tasks }) {
   tasks.finish("flag", comment);
 }
 
+/** @param {number} step @param {boolean} atStart @returns {Handler} */
 function stretch(step, atStart) {
   return ({ editor }) =>
     editor.entity
@@ -97,31 +124,43 @@ function stretch(step, atStart) {
       : moves.extend(editor, step, atStart);
 }
 
+/** @param {TaskScreen} screen */
 function toggleCharacters({ editor }) {
   editor.words.byCharacter = !editor.words.byCharacter;
   editor.select(editor.focus);
 }
 
+/** @param {TaskScreen} screen */
 const linking = ({ editor }) => editor.mode?.linking;
+/** @param {TaskScreen} screen */
 const notLinking = (screen) => !linking(screen);
+/** @param {TaskScreen} screen */
 const free = ({ editor }) => !editor.mode;
+/** @param {TaskScreen} screen */
 const readOn = ({ editor, view }) =>
   editor.sheet.unit !== "pair" && editor.sheet.state !== "confirmed" && !view.readToEnd;
+/** @param {string[]} keys @param {Handler} run @returns {Command & OnTask} */
 const move = (keys, run) => ({ keys, run, when: notLinking, repeats: true });
+/**
+ * @param {string[]} keys
+ * @param {number} pages
+ * @param {Handler} [when]
+ * @returns {Command} */
 const scroll = (keys, pages, when) => ({
   keys,
   when,
-  run: ({ view }) => view.scrollPages(pages),
+  run: (/** @type {TaskScreen} */ { view }) => view.scrollPages(pages),
   repeats: true,
 });
 
+/** @type {Record<string, Command>} */
 export const COMMANDS = {
   addPart: {
     title: "Add these words",
     keys: ["Enter", "p"],
     when: ({ editor }) => editor.mode?.partOf && editor.span,
     run: ({ editor }) =>
-      edits.togglePart(editor, find(editor.markup, editor.mode.partOf), editor.span),
+      edits.togglePart(editor, entityOf(editor.markup, editor.mode?.partOf), must(editor.span)),
   },
   readOn: {
     title: "Read on",
@@ -203,7 +242,10 @@ export const COMMANDS = {
     title: "Add a part",
     keys: ["p"],
     when: ({ editor }) => !editor.mode && editor.target,
-    run: ({ editor }) => editor.select({ id: editor.target.id }, { partOf: editor.target.id }),
+    run: ({ editor }) => {
+      const { id } = must(editor.target);
+      editor.select({ id }, { partOf: id });
+    },
   },
   moreLetters: {
     title: "More letters",
@@ -235,7 +277,7 @@ export const COMMANDS = {
     keys: ["t"],
     run: ({ editor }) => edits.nextType(editor),
     when: ({ editor }) =>
-      editor.link && edits.linkChoices(editor).some(({ label }) => label !== editor.link.label),
+      editor.link && edits.linkChoices(editor).some(({ label }) => label !== editor.link?.label),
   },
   pickType: {
     title: "Choose type",
@@ -247,7 +289,10 @@ export const COMMANDS = {
     title: "Flip",
     keys: ["x"],
     when: ({ editor }) => editor.link && edits.flipped(editor, editor.link),
-    run: ({ editor }) => edits.setLink(editor, edits.flipped(editor, editor.link), [editor.link]),
+    run: ({ editor }) => {
+      const link = must(editor.link);
+      edits.setLink(editor, must(edits.flipped(editor, link)), [link]);
+    },
   },
 
   undo: {
@@ -268,15 +313,16 @@ export const COMMANDS = {
     title: "Guidelines",
     keys: ["g"],
     always: true,
-    run: ({ tasks }) => showGuidelines(tasks.project),
+    run: ({ tasks }) => tasks.project && showGuidelines(tasks.project),
   },
   keys: {
     title: "All keys",
     keys: ["h", "?"],
     always: true,
-    run: ({ tasks }) => showKeys(COMMANDS, tasks.rules),
+    run: ({ tasks }) => tasks.rules && showKeys(COMMANDS, tasks.rules),
   },
 };
 
+/** @param {Action} command @param {Screen} screen */
 export const applies = (command, screen) =>
-  Boolean(command.always || (screen.editor && (!command.when || command.when(screen))));
+  Boolean(command.always || (screen.hasTask() && (!command.when || command.when(screen))));

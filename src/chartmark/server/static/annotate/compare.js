@@ -1,9 +1,21 @@
 // Comparing and combining versions of a markup, whose ids need not agree.
 
+import { must } from "../shared/must.js";
 import { distinct, ends, entityKey, makeLink, newId, traits } from "./markup.js";
 
-/** Each entity and link by what it marks, with the `state` in which versions can differ. */
+/** @import { Entity, Link, Markup } from "./markup.js" */
+/** @import { Rules } from "./rules.js" */
+
+/** @typedef {{item: Entity, pair?: undefined} | {item: Link, pair: Entity[]}} Marked */
+/** @typedef {Map<string, Marked & {state: string}>} Entries */
+
+/**
+ * Each entity and link by what it marks, with the `state` in which versions can differ.
+ * @param {Markup} markup
+ * @param {Rules} rules
+ */
 function entries(markup, rules) {
+  /** @type {Entries} */
   const found = new Map();
   for (const item of markup.entities) {
     found.set(entityKey(item), { item, state: `${item.suggested} ${traits(item).sort()}` });
@@ -16,33 +28,47 @@ function entries(markup, rules) {
   return found;
 }
 
+/** @param {Entries} from @param {Entries} among */
 const missing = (from, among) =>
   [...from].filter(([key, { state }]) => among.get(key)?.state !== state);
 
-/** What `a` has that `b` lacks, as `{item, pair}`. */
+/**
+ * What `a` has that `b` lacks, as `{item, pair}`.
+ * @param {Markup} a
+ * @param {Markup} b
+ * @param {Rules} rules
+ */
 export function onlyIn(a, b, rules) {
   return missing(entries(a, rules), entries(b, rules)).map(([, entry]) => entry);
 }
 
+/** @param {Markup} a @param {Markup} b @param {Rules} rules */
 export const alike = (a, b, rules) => !onlyIn(a, b, rules).length && !onlyIn(b, a, rules).length;
 
-/** Their version, with the changes that were made from `base` to mine. */
+/**
+ * Their version, with the changes that were made from `base` to mine.
+ * @param {Markup} base
+ * @param {Markup} mine
+ * @param {Markup} theirs
+ * @param {Rules} rules
+ */
 export function combine(base, mine, theirs, rules) {
   const [before, after, result] = [base, mine, theirs].map((markup) => entries(markup, rules));
   for (const key of before.keys()) if (!after.has(key)) result.delete(key);
   for (const [key, entry] of missing(after, before)) result.set(key, entry);
-  const links = [...result.values()].filter(({ pair }) => pair);
-  const kept = [...result.values()].filter(({ pair }) => !pair).map(({ item }) => item);
+  const links = [...result.values()].flatMap((entry) => (entry.pair ? [entry] : []));
+  const kept = [...result.values()].flatMap((entry) => (entry.pair ? [] : [entry.item]));
   // A link needs its ends, even if the other version removed one.
   const needed = [...links.flatMap(({ pair }) => pair), ...kept];
   const entities = new Map(needed.map((entity) => [entityKey(entity), entity]));
+  /** @type {Set<string>} */
   const ids = new Set();
   for (const [key, entity] of entities) {
     if (ids.has(entity.id)) entities.set(key, { ...entity, id: newId() });
     ids.add(entity.id);
   }
   const relations = links.map(({ item, pair }) => {
-    const [head, tail] = pair.map((end) => entities.get(entityKey(end)).id);
+    const [head, tail] = pair.map((end) => must(entities.get(entityKey(end))).id);
     return makeLink({ ...item, head, tail });
   });
   return {
@@ -52,7 +78,11 @@ export function combine(base, mine, theirs, rules) {
   };
 }
 
-/** Without the labels that the schema no longer has. */
+/**
+ * Without the labels that the schema no longer has.
+ * @param {Markup} markup
+ * @param {Rules} rules
+ */
 export function restrict(markup, rules) {
   const entities = markup.entities.filter((entity) => rules.label(entity.label));
   const relations = markup.relations.filter(

@@ -1,24 +1,32 @@
 // Showing two versions of a note, and asking which to keep.
 
 import { h } from "../shared/dom.js";
+import { must } from "../shared/must.js";
 import { onlyIn } from "./compare.js";
 import { ask } from "./dialogs.js";
 import { describe } from "./wording.js";
 
-/** Resolves to "mine", "theirs" or "both". */
-export function chooseVersion(editor, mine, theirs) {
+/** @import { Editor } from "./editor.js" */
+/** @import { Markup } from "./markup.js" */
+
+/** @typedef {"mine" | "theirs" | "both"} Version */
+
+/** @param {Editor} editor @param {Markup} mine @param {Markup} theirs */
+export async function chooseVersion(editor, mine, theirs) {
+  /** @param {string} title @param {Markup} a @param {Markup} b @param {HTMLElement} button */
   const side = (title, a, b, button) => {
     const lines = onlyIn(a, b, editor.rules).map(({ item }) =>
       h("li", {}, describe(editor, item, a)),
     );
     return h(
       "section",
-      {},
+      { class: "version" },
       h("h3", {}, title),
       h("ul", {}, lines.length ? lines : h("li", { class: "muted" }, "Nothing")),
       button,
     );
   };
+  /** @param {(version: Version) => void} close */
   const build = (close) => [
     // The heading takes the focus, so that an Enter meant for the passage chooses nothing.
     h("h2", { tabindex: -1, autofocus: true }, "This note was also changed somewhere else"),
@@ -49,5 +57,7 @@ export function chooseVersion(editor, mine, theirs) {
       h("button", { class: "primary", onclick: () => close("both") }, "Keep the changes from both"),
     ),
   ];
-  return ask({ class: "conflict", "aria-label": "Two versions" }, build, { dismissable: false });
+  return must(
+    await ask({ class: "conflict", "aria-label": "Two versions" }, build, { dismissable: false }),
+  );
 }

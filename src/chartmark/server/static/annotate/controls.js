@@ -1,18 +1,31 @@
 // The buttons and key hints, which follow what is selected.
 
 import { byId, h } from "../shared/dom.js";
+import { must } from "../shared/must.js";
 import { applies, asksPair, COMMANDS } from "./commands.js";
 import { applyLabel } from "./edits.js";
 import { keyCaption } from "./keyboard.js";
-import { find } from "./markup.js";
+import { entityOf } from "./markup.js";
 import { LINE_HEIGHT } from "./rows.js";
 import { clamp } from "./spans.js";
 import { quoted } from "./wording.js";
 
+/** @import { Attributes, Child } from "../shared/dom.js" */
+/** @import { EntityLabel } from "../shared/labels.js" */
+/** @import { Action, Handler } from "./commands.js" */
+/** @import { TaskScreen } from "./screen.js" */
+
 const POPOVER_LABELS = 12;
 
+/**
+ * @param {TaskScreen} screen
+ * @param {Action} run
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
 export function button(screen, run, attributes, ...children) {
   // The focus stays on the note, so that Enter still confirms after a click.
+  /** @param {Event} event */
   const onmousedown = (event) => event.preventDefault();
   return h(
     "button",
@@ -21,6 +34,7 @@ export function button(screen, run, attributes, ...children) {
   );
 }
 
+/** @param {TaskScreen} screen @param {string} name @param {Attributes} attributes */
 function commandButton(screen, name, attributes = {}) {
   const command = COMMANDS[name];
   const title = typeof command.title === "function" ? command.title(screen) : command.title;
@@ -29,7 +43,9 @@ function commandButton(screen, name, attributes = {}) {
   return button(screen, command, { ...state, ...attributes }, key, title);
 }
 
+/** @param {TaskScreen} screen @param {EntityLabel} label */
 export function labelButton(screen, { name, key, colour, description }) {
+  /** @type {Handler} */
   const run = ({ editor }) => applyLabel(editor, name);
   const attributes = { class: "label", title: description || name, style: { "--colour": colour } };
   // In Pairs, the digits give answers.
@@ -37,7 +53,11 @@ export function labelButton(screen, { name, key, colour, description }) {
   return button(screen, { run }, attributes, keyed ? h("kbd", {}, key) : null, h("span", {}, name));
 }
 
-/** Replace the children only if they would look different, so that hover and focus stay. */
+/**
+ * Replace the children only if they would look different, so that hover and focus stay.
+ * @param {HTMLElement} parent
+ * @param {Child[]} children
+ */
 export function refill(parent, children) {
   const fresh = h("div", {}, children);
   const old = parent.childNodes;
@@ -47,19 +67,24 @@ export function refill(parent, children) {
   if (!same) parent.replaceChildren(...fresh.childNodes);
 }
 
+/** @param {TaskScreen} screen @param {string} names */
 const offered = (screen, names) =>
   names
     .split(" ")
     .filter((name) => applies(COMMANDS[name], screen))
     .map((name) => commandButton(screen, name));
+/** @param {string} keys @param {string} words */
 const tip = (keys, words) => h("span", {}, h("kbd", {}, keys), words);
+/** @param {string} words */
 const prompt = (words) => h("strong", {}, words);
 
+/** @param {TaskScreen} screen */
 function hints(screen) {
   const { editor } = screen;
   const { mode, markup } = editor;
   if (mode?.linking) {
-    const words = mode.from ? `Link ${quoted(editor, find(markup, mode.from))} to…` : "Link from…";
+    const { from } = mode.linking;
+    const words = from ? `Link ${quoted(editor, entityOf(markup, from))} to…` : "Link from…";
     return [
       prompt(`${words} type a letter, or click`),
       tip("↑↓", "Scroll"),
@@ -68,7 +93,7 @@ function hints(screen) {
   }
   if (mode?.partOf) {
     return [
-      prompt(`Select another part of ${quoted(editor, find(markup, mode.partOf))}`),
+      prompt(`Select another part of ${quoted(editor, entityOf(markup, mode.partOf))}`),
       offered(screen, "addPart cancel"),
     ];
   }
@@ -96,7 +121,9 @@ function hints(screen) {
   ];
 }
 
+/** @param {TaskScreen} screen */
 export function drawControls(screen) {
+  /** @param {string} name */
   const named = (name) => commandButton(screen, name);
   const onward = applies(COMMANDS.readOn, screen) ? "readOn" : "confirm";
   refill(byId("hints"), hints(screen));
@@ -108,6 +135,7 @@ export function drawControls(screen) {
   refill(byId("tools"), ["undo", "redo", "guidelines", "keys"].map(named));
 }
 
+/** @param {TaskScreen} screen */
 function popoverButtons(screen) {
   const { span, link, rules } = screen.editor;
   if (link) return offered(screen, "pickType flip keep remove");
@@ -117,14 +145,18 @@ function popoverButtons(screen) {
   return [rules.entities.slice(0, POPOVER_LABELS).map((label) => labelButton(screen, label)), more];
 }
 
-/** After a click, the same commands beside the selection, to save the mouse a journey. */
+/**
+ * After a click, the same commands beside the selection, to save the mouse a journey.
+ * @param {TaskScreen} screen
+ * @param {boolean} wanted
+ */
 export function drawPopover(screen, wanted) {
   const { editor, view } = screen;
   const popover = byId("popover");
   popover.hidden = !(wanted && editor.place && !editor.mode);
   if (popover.hidden) return;
   refill(popover, popoverButtons(screen));
-  const { row, x } = view.rows.pieces(editor.place).at(-1);
+  const { row, x } = must(view.rows.pieces(must(editor.place)).at(-1));
   const { top, bottom } = byId("scroller").getBoundingClientRect();
   const below = row.y + LINE_HEIGHT + 8;
   const fits = below + popover.offsetHeight < byId("scroller").scrollTop + bottom - top;

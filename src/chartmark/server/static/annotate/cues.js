@@ -1,28 +1,36 @@
 // A plain editor for the project's cue list.
 
-import { api } from "../shared/api.js";
+import { api, messageOf } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 
+/** @import { Project } from "../shared/labels.js" */
+
+/** @param {Project} project */
 export function cueEditor(project) {
   const input = h("textarea", { rows: 16, spellcheck: "false", "aria-label": "Cue list" });
   const status = h("span", { role: "status" });
-  let stored = (input.value = project.cues);
-  const show = ({ cues }) => (project.cues = stored = input.value = cues);
+  let stored = project.cues;
+  input.value = stored;
+  /** @param {Project} project */
+  const show = ({ cues }) => {
+    project.cues = stored = input.value = cues;
+  };
   // The list may have been changed in another tab.
   const ontoggle = () =>
-    api("GET", "/project").then(
+    api("GET /project").then(
       (latest) => input.value === stored && show(latest),
       () => {},
     );
   const save = async () => {
     try {
-      show(await api("PATCH", "/project", { cues: input.value }));
+      show(await api("PATCH /project", { body: { cues: input.value } }));
       status.textContent = "Saved. New suggestions use these cues.";
     } catch (error) {
-      status.textContent = `Not saved. ${error.message}`;
+      status.textContent = `Not saved. ${messageOf(error)}`;
     }
   };
   // Escape closes the dialog, which must not throw away what was typed.
+  /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
     if (event.key !== "Escape" || input.value === stored) return;
     event.preventDefault();

@@ -2,10 +2,20 @@
 
 import { h } from "../shared/dom.js";
 
-/** Show what `build(close)` gives, and resolve to the value that `close` is called with. */
+/** @import { Attributes, Child } from "../shared/dom.js" */
+
+/**
+ * Show what `build(close)` gives, and resolve to the value that `close` is called with.
+ * @template T
+ * @param {Attributes} attributes
+ * @param {(close: (value?: T) => void) => Child} build
+ * @param {{dismissable?: boolean}} options
+ * @returns {Promise<T | undefined>}
+ */
 export function ask(attributes, build, { dismissable = true } = {}) {
   return new Promise((resolve) => {
     const dialog = h("dialog", attributes);
+    /** @param {T} [value] */
     const close = (value) => {
       dialog.close();
       dialog.remove();
@@ -32,7 +42,12 @@ export function ask(attributes, build, { dismissable = true } = {}) {
   });
 }
 
-/** Resolves to the comment, or to undefined if the person changed their mind. */
+/**
+ * Resolves to the comment, or to undefined if the person changed their mind.
+ * @param {string} comment
+ * @param {boolean} confirmed
+ * @returns {Promise<string | undefined>}
+ */
 export function askComment(comment, confirmed) {
   return ask({ class: "flagging", "aria-label": "Flag" }, (close) => {
     const input = h("input", {
@@ -41,6 +56,7 @@ export function askComment(comment, confirmed) {
       autocomplete: "off",
       autofocus: true,
     });
+    /** @param {Event} event */
     const onsubmit = (event) => {
       event.preventDefault();
       close(input.value);

@@ -2,9 +2,25 @@
 
 import { user } from "../shared/person.js";
 
+/** @import { Project } from "../shared/labels.js" */
+/** @import { Markup, Sheet } from "./markup.js" */
+/** @import { Ending } from "./saver.js" */
+
+/**
+ * @typedef {object} Versions
+ * @property {Markup} markup
+ * @property {Markup} base
+ * @property {Markup[]} unanswered
+ * @property {{action: Ending["action"], from: Sheet["state"], labels: number}} [ending]
+ */
+
+/** @param {Project} project */
 const prefix = (project) => `chartmark:draft${user ? ` of ${user}` : ""}:${project.name}:`;
 
-/** Tells apart the tasks of two projects that had the same name and address. */
+/**
+ * Tells apart the tasks of two projects that had the same name and address.
+ * @param {Sheet} sheet
+ */
 function checksum({ text, start, end }) {
   let sum = 0;
   for (let index = 0; index < text.length; index++)
@@ -12,7 +28,11 @@ function checksum({ text, start, end }) {
   return `${sum} ${start} ${end}`;
 }
 
-/** Storage can be full or switched off. The page still warns before it is left. */
+/**
+ * Storage can be full or switched off. The page still warns before it is left.
+ * @template T
+ * @param {() => T} action
+ */
 function attempt(action) {
   try {
     return action();
@@ -21,13 +41,15 @@ function attempt(action) {
   }
 }
 
+/** @param {Project} project */
 export function taskWithDraft(project) {
   const key = attempt(() =>
     Object.keys(localStorage).find((name) => name.startsWith(prefix(project))),
   );
-  return key?.slice(prefix(project).length);
+  return key ? Number(key.slice(prefix(project).length)) : undefined;
 }
 
+/** @param {Project} project @param {number} task */
 export function discardDraft(project, task) {
   attempt(() => localStorage.removeItem(prefix(project) + task));
 }
@@ -35,21 +57,25 @@ export function discardDraft(project, task) {
 export class Draft {
   #key;
   #checksum;
+  /** @type {string | null | undefined} */
   #written;
 
+  /** @param {Project} project @param {Sheet} sheet */
   constructor(project, sheet) {
     this.#key = prefix(project) + sheet.task;
     this.#checksum = checksum(sheet);
   }
 
+  /** @returns {Versions | null} */
   read() {
     this.#written = attempt(() => localStorage.getItem(this.#key));
-    const draft = attempt(() => JSON.parse(this.#written));
+    const draft = attempt(() => JSON.parse(this.#written ?? "null"));
     if (draft?.checksum === this.#checksum) return draft;
     this.clear();
     return null;
   }
 
+  /** @param {Versions} versions */
   write(versions) {
     const json = JSON.stringify({ ...versions, checksum: this.#checksum });
     attempt(() => {
@@ -70,6 +96,7 @@ export class Draft {
     return attempt(() => sessionStorage.getItem(`${this.#key} comment`)) ?? undefined;
   }
 
+  /** @param {string | undefined} text */
   set comment(text) {
     const key = `${this.#key} comment`;
     attempt(() => (text ? sessionStorage.setItem(key, text) : sessionStorage.removeItem(key)));
@@ -77,9 +104,12 @@ export class Draft {
 
   /** The places of removed links, so that a reload does not have them suggested again. */
   get rejected() {
-    return attempt(() => JSON.parse(sessionStorage.getItem(this.#key + this.#checksum))) ?? [];
+    return (
+      attempt(() => JSON.parse(sessionStorage.getItem(this.#key + this.#checksum) ?? "[]")) ?? []
+    );
   }
 
+  /** @param {string[]} names */
   set rejected(names) {
     const places = names.filter((name) => name.startsWith("@"));
     attempt(() => sessionStorage.setItem(this.#key + this.#checksum, JSON.stringify(places)));

@@ -1,21 +1,45 @@
 // One task being edited: its markup with undo and redo, and what is selected.
 
-import { extent, find } from "./markup.js";
+import { extent, find, findEntity } from "./markup.js";
 import { Offsets } from "./offsets.js";
 import { contains, overlap, size } from "./spans.js";
 import { Words } from "./words.js";
 
+/** @import { Entity, Link, Markup, Sheet } from "./markup.js" */
+/** @import { Rules } from "./rules.js" */
+/** @import { Span } from "./spans.js" */
+
+/**
+ * Words have a `span`, and an entity or a link has an `id`.
+ * @typedef {{span?: Span, backward?: boolean, id?: string, clicked?: boolean}} Focus
+ */
+
+/**
+ * `linking` while a link's ends are chosen, or `partOf` while a part of that entity is.
+ * @typedef {{linking?: {from: string | null, page: number}, partOf?: string}} Mode
+ */
+
+/** @typedef {{markup: Markup, focus: Focus | null}} Step */
+
 /** Fires `edit` when the markup changes, `move` when only the selection does, and `reshape`
- * with an entity that is new or has another label or other edges. */
+ * when the selected entity is new or has another label or other edges. */
 export class Editor extends EventTarget {
-  /** Null, `{span, backward}` for words, or `{id, clicked}` for an entity or a link. */
+  /** @type {Focus | null} */
   focus = null;
-  /** Null, `{linking}` while a link's ends are chosen, or `{partOf}` while a part is. */
+  /** @type {Mode | null} */
   mode = null;
+  /**
+   * The link that was there when its ends were last linked again.
+   * @type {Link | undefined}
+   */
+  lastLinked;
   #asked;
+  /** @type {Step[]} */
   #past = [];
+  /** @type {Step[]} */
   #future = [];
 
+  /** @param {Sheet} sheet @param {Rules} rules */
   constructor(sheet, rules) {
     super();
     this.sheet = sheet;
@@ -40,7 +64,7 @@ export class Editor extends EventTarget {
   }
 
   get link() {
-    return this.#item?.head ? this.#item : undefined;
+    return this.#item?.fragments ? undefined : this.#item;
   }
 
   /** The selected entity, or else the smallest one around the selected words. */
@@ -50,14 +74,17 @@ export class Editor extends EventTarget {
 
   /** Where in the text the selection is. */
   get place() {
-    const entity = this.link ? find(this.markup, this.link.head) : this.entity;
+    const entity = this.link ? findEntity(this.markup, this.link.head) : this.entity;
     return entity ? extent(entity) : this.span;
   }
 
-  /** The two entities that a pair task asks about, while both are there. */
+  /**
+   * The two entities that a pair task asks about, while both are there.
+   * @returns {[Entity, Entity] | undefined}
+   */
   get pair() {
-    const pair = this.#asked?.map((id) => find(this.markup, id));
-    return pair?.every(Boolean) ? pair : undefined;
+    const [a, b] = this.#asked?.map((id) => findEntity(this.markup, id)) ?? [];
+    return a && b ? [a, b] : undefined;
   }
 
   get canUndo() {
@@ -68,38 +95,54 @@ export class Editor extends EventTarget {
     return this.#future.length > 0;
   }
 
+  /** @param {Span} span */
   entityAround(span) {
     return this.markup.entities
       .filter((entity) => entity.fragments.some((fragment) => contains(fragment, span)))
-      .sort((a, b) => size(extent(a)) - size(extent(b)))[0];
+      .sort((a, b) => size(extent(a)) - size(extent(b)))
+      .at(0);
   }
 
+  /** @param {Pick<Entity, "fragments">} entity */
   inTask = (entity) => overlap(extent(entity), this.range);
 
+  /** @param {Pick<Entity, "fragments">} entity */
   quote(entity) {
     return entity.fragments.map((span) => this.sheet.text.slice(...span)).join(" … ");
   }
 
+  /** @param {Focus | null} focus @param {Mode | null} mode */
   select(focus, mode = this.mode?.partOf && focus?.span ? this.mode : null) {
     this.focus = focus;
     this.mode = mode;
     this.dispatchEvent(new Event("move"));
   }
 
-  /** Make an edit, as one step to undo. */
+  /**
+   * Make an edit, as one step to undo.
+   * @param {Markup} markup
+   * @param {Focus | null} focus
+   */
   apply(markup, focus = this.focus) {
     this.#past.push({ markup: this.markup, focus: this.focus });
     this.#future = [];
     this.#show({ markup, focus });
   }
 
-  /** The same, for an edit that may give the entity new links. */
+  /**
+   * The same, for an edit that may give the entity new links.
+   * @param {Markup} markup
+   * @param {string} id
+   */
   reshape(markup, id) {
     this.apply(markup, { id });
-    this.dispatchEvent(new CustomEvent("reshape", { detail: this.entity }));
+    this.dispatchEvent(new Event("reshape"));
   }
 
-  /** Change every step in the history, without making a new one. */
+  /**
+   * Change every step in the history, without making a new one.
+   * @param {(markup: Markup) => Markup} change
+   */
   amend(change) {
     for (const step of [...this.#past, ...this.#future]) step.markup = change(step.markup);
     const markup = change(this.markup);
@@ -111,12 +154,15 @@ export class Editor extends EventTarget {
   undo = () => this.#travel(this.#past, this.#future);
   redo = () => this.#travel(this.#future, this.#past);
 
+  /** @param {Step[]} from @param {Step[]} to */
   #travel(from, to) {
-    if (!from.length) return;
+    const step = from.pop();
+    if (!step) return;
     to.push({ markup: this.markup, focus: this.focus });
-    this.#show(from.pop());
+    this.#show(step);
   }
 
+  /** @param {Step} step */
   #show({ markup, focus }) {
     Object.assign(this, { markup, focus, mode: null });
     this.dispatchEvent(new Event("edit"));

@@ -1,9 +1,15 @@
 // The edits a person can make, the same by key and by mouse.
 
+import { must } from "../shared/must.js";
 import * as marks from "./markup.js";
 import { say } from "./messages.js";
 import { overlap } from "./spans.js";
 
+/** @import { Editor } from "./editor.js" */
+/** @import { Entity, Item, Link, LinkChoice } from "./markup.js" */
+/** @import { Span } from "./spans.js" */
+
+/** @param {Editor} editor @param {string} label */
 export function applyLabel(editor, label) {
   const { markup, span, entity } = editor;
   if (entity) return relabel(editor, entity, label);
@@ -18,11 +24,11 @@ export function applyLabel(editor, label) {
     (other) =>
       other.suggested && other.label === label && other.fragments.some((f) => overlap(f, span)),
   );
-  const base =
-    near.length === 1 ? near[0] : { id: marks.newId(), label, attributes: {}, suggested: false };
+  const base = near.length === 1 ? near[0] : marks.newEntity(label);
   setFragments(editor, base, [span]);
 }
 
+/** @param {Editor} editor @param {Entity} entity @param {string} label */
 function relabel(editor, entity, label) {
   const markup = marks.relabel(editor.markup, entity, label, editor.rules);
   const lost = editor.markup.relations.length - markup.relations.length;
@@ -30,23 +36,31 @@ function relabel(editor, entity, label) {
   editor.reshape(markup, entity.id);
 }
 
+/** @param {Editor} editor @param {Entity} entity @param {Span[]} fragments */
 export function setFragments(editor, entity, fragments) {
   editor.reshape(marks.putEntity(editor.markup, { ...entity, fragments }), entity.id);
 }
 
+/** @param {Editor} editor @param {number} edge @param {number} step */
 export function resize(editor, edge, step) {
-  const { entity } = editor;
+  const entity = must(editor.entity);
   const index = edge ? entity.fragments.length - 1 : 0;
   const moved = editor.words.moveEdge(entity.fragments[index], edge, step);
   if (moved) setFragments(editor, entity, entity.fragments.with(index, moved));
 }
 
-/** Add the words to the entity or, if they are part of it already, take them out. */
+/**
+ * Add the words to the entity or, if they are part of it already, take them out.
+ * @param {Editor} editor
+ * @param {Entity} entity
+ * @param {Span} span
+ */
 export function togglePart(editor, entity, span) {
   const inside = entity.fragments.some((part) => part[0] <= span[0] && span[1] <= part[1]);
   if (!inside) return setFragments(editor, entity, [...entity.fragments, span]);
   const rest = entity.fragments.flatMap((part) => {
     if (!overlap(part, span)) return [part];
+    /** @type {Span[]} */
     const sides = [
       [part[0], span[0]],
       [span[1], part[1]],
@@ -57,11 +71,17 @@ export function togglePart(editor, entity, span) {
   else editor.select({ id: entity.id });
 }
 
+/** @param {string} text @param {Span} span @returns {Span} */
 function trim(text, [start, end]) {
   const words = text.slice(start, end);
   return [end - words.trimStart().length, start + words.trimEnd().length];
 }
 
+/**
+ * @param {Editor} editor
+ * @param {Entity} entity
+ * @param {{name: string, value: string}} attribute
+ */
 export function toggleAttribute(editor, entity, { name, value }) {
   const { [name]: old, ...others } = marks.shownAttributes(entity);
   const attributes = old === value ? others : { ...others, [name]: value };
@@ -69,26 +89,35 @@ export function toggleAttribute(editor, entity, { name, value }) {
   editor.apply(marks.putEntity(editor.markup, changed), { id: entity.id });
 }
 
-export function remove(editor, item = editor.link ?? editor.target) {
+/** @param {Editor} editor @param {Item} item */
+export function remove(editor, item = must(editor.link ?? editor.target)) {
   const { markup } = editor;
-  if (item.head) editor.apply(marks.removeLink(markup, item), null);
+  if (!item.fragments) editor.apply(marks.removeLink(markup, item), null);
   // The words stay selected, so that the keys go on from here.
   else editor.apply(marks.removeEntity(markup, item.id), { span: item.fragments[0] });
 }
 
+/** @param {Editor} editor */
 export function keep(editor) {
   if (editor.link) setLink(editor, editor.link);
   else {
-    const attributes = marks.shownAttributes(editor.target);
-    editor.apply(marks.putEntity(editor.markup, { ...editor.target, attributes, proposed: {} }));
+    const entity = must(editor.target);
+    const attributes = marks.shownAttributes(entity);
+    editor.apply(marks.putEntity(editor.markup, { ...entity, attributes, proposed: {} }));
   }
 }
 
+/** @param {Editor} editor @param {LinkChoice} choice @param {Link[]} replaced */
 export function setLink(editor, choice, replaced = []) {
-  editor.apply(marks.putLink(editor.markup, choice, replaced), { id: marks.makeLink(choice).id });
+  editor.apply(marks.putLink(editor.markup, choice, replaced), { id: marks.linkId(choice) });
 }
 
-/** Link two entities at once, with the likeliest type. The person can then change it. */
+/**
+ * Link two entities at once, with the likeliest type. The person can then change it.
+ * @param {Editor} editor
+ * @param {Entity} a
+ * @param {Entity} b
+ */
 export function link(editor, a, b) {
   const { markup, rules } = editor;
   const existing = markup.relations.filter((old) => marks.joins(old, a.id, b.id));
@@ -108,43 +137,63 @@ export function link(editor, a, b) {
     return editor.select({ id: existing[0].id });
   }
   if (!choices.length) return say(`The labels allow no link between ${a.label} and ${b.label}.`);
-  const uses = ({ label, head, tail }) => {
-    const kinds = [head, tail].map((id) => marks.find(markup, id).label).join();
-    const alike = (old) =>
-      marks
-        .ends(markup, old)
-        .map((end) => end.label)
-        .join() === kinds;
-    return markup.relations.filter((old) => old.label === label && alike(old)).length;
-  };
-  setLink(editor, choices.map((c) => [uses(c), c]).sort((x, y) => y[0] - x[0])[0][1]);
+
+  /** @param {LinkChoice} link */
+  const kinds = (link) =>
+    marks
+      .ends(markup, link)
+      .map((end) => end.label)
+      .join();
+  /** @param {LinkChoice} choice */
+  const uses = (choice) =>
+    markup.relations.filter((old) => old.label === choice.label && kinds(old) === kinds(choice))
+      .length;
+  setLink(editor, choices.toSorted((x, y) => uses(y) - uses(x))[0]);
 }
 
-/** What the selected link could be, in an order that stays the same when it is flipped. */
+/**
+ * What the selected link could be, in an order that stays the same when it is flipped.
+ * @param {Editor} editor
+ */
 export function linkChoices({ markup, rules, link }) {
-  return rules.linkChoices(...marks.inReadingOrder(marks.ends(markup, link)));
+  const [first, second] = marks.inReadingOrder(marks.ends(markup, must(link)));
+  return rules.linkChoices(first, second);
 }
 
+/** @param {Editor} editor */
 export function nextType(editor) {
-  const { link, rules, markup } = editor;
+  const { rules, markup } = editor;
+  const link = must(editor.link);
+  /** @param {LinkChoice} c */
   const taken = (c) => markup.relations.some((other) => other !== link && rules.same(other, c));
   const choices = linkChoices(editor).filter((choice) => !taken(choice));
   const place = choices.findIndex((choice) => rules.same(choice, link));
   if (choices.length) setLink(editor, choices[(place + 1) % choices.length], [link]);
 }
 
-/** The link the other way round, if the schema allows that. */
+/**
+ * The link the other way round, if the schema allows that.
+ * @param {Editor} editor
+ * @param {LinkChoice} link
+ */
 export function flipped({ markup, rules }, link) {
-  const choices = rules.linkChoices(...marks.ends(markup, link).reverse());
+  const [head, tail] = marks.ends(markup, link);
+  const choices = rules.linkChoices(tail, head);
   if (rules.isSymmetric(link.label)) return undefined;
   return choices.find((choice) => choice.label === link.label && choice.head === link.tail);
 }
 
+/** @param {Editor} editor */
 export function pairLinks({ markup, pair }) {
-  return markup.relations.filter((link) => marks.joins(link, pair[0].id, pair[1].id));
+  const [a, b] = must(pair);
+  return markup.relations.filter((link) => marks.joins(link, a.id, b.id));
 }
 
-/** Leave the pair with this one link, or with none. */
+/**
+ * Leave the pair with this one link, or with none.
+ * @param {Editor} editor
+ * @param {LinkChoice | null | undefined} choice
+ */
 export function answerPair(editor, choice) {
   const old = pairLinks(editor);
   const { markup } = editor;

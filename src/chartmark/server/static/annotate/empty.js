@@ -4,10 +4,19 @@ import { h } from "../shared/dom.js";
 import { may } from "../shared/person.js";
 import { explain } from "./messages.js";
 
+/** @import { ApiError } from "../shared/api.js" */
+/** @import { Child } from "../shared/dom.js" */
+/** @import { Project } from "../shared/labels.js" */
+/** @import { Rules } from "./rules.js" */
+/** @import { Queue } from "./tasks.js" */
+
+/** @param {string} href @param {string} words */
 const link = (href, words) => h("a", { class: "button primary", href }, words);
+/** @param {string} title @param {string} words @param {Child} action */
 const card = (title, words, action) =>
   h("div", { class: "card" }, h("h1", {}, title), h("p", {}, words), action);
 
+/** @type {Record<Queue, [title: string, words: string]>} */
 const NOTHING_LEFT = {
   passage: [
     "No passages are left",
@@ -29,6 +38,7 @@ const NOTHING_LEFT = {
   ],
 };
 
+/** @param {Project} project @param {Rules} rules @param {Queue} queue */
 export function nothingToDo(project, rules, queue) {
   const setUp = may("admin") && link("/setup", "Go to Set up");
   if (!project.has_notes)
@@ -60,6 +70,7 @@ export function gone() {
   return card("This note is no longer here", why, link("/annotate", "Go to the queue"));
 }
 
+/** @param {ApiError} error @param {() => unknown} retry */
 export function failure(error, retry) {
   const action =
     error.status >= 400 && error.status < 500 && error.status !== 401

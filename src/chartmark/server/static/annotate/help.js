@@ -1,18 +1,28 @@
 // The guidelines, and the key reference.
 
 import { api } from "../shared/api.js";
-import { h } from "../shared/dom.js";
+import { closest, h } from "../shared/dom.js";
 import { may } from "../shared/person.js";
 import { cueEditor } from "./cues.js";
 import { ask } from "./dialogs.js";
 import { keyCaption, letterOf } from "./keyboard.js";
 import { Rules } from "./rules.js";
 
-/** The key that opens the sheet also closes it. */
+/** @import { Child } from "../shared/dom.js" */
+/** @import { Project, Schema } from "../shared/labels.js" */
+/** @import { Command } from "./commands.js" */
+
+/**
+ * The key that opens the sheet also closes it.
+ * @param {string} title
+ * @param {string} letter
+ * @param {Child} content
+ */
 function showSheet(title, letter, content) {
   return ask({ class: "help", "aria-label": title }, (close) => {
+    /** @param {KeyboardEvent} event */
     const onkeydown = (event) => {
-      if (event.target.matches("textarea")) return;
+      if (closest(event, "textarea")) return;
       if (letterOf(event) !== letter || event.repeat || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       close();
@@ -31,11 +41,13 @@ function showSheet(title, letter, content) {
   });
 }
 
+/** @param {string} title @param {[term: Child, meaning: Child][]} entries */
 function glossary(title, entries) {
   const rows = entries.map(([term, meaning]) => [h("dt", {}, term), h("dd", {}, meaning)]);
   return rows.length > 0 && h("section", {}, h("h2", {}, title), h("dl", {}, rows));
 }
 
+/** @param {Project} project */
 function guidelines(project) {
   const { entities, relations, attributes } = new Rules(project);
   const text = project.guidelines.trim()
@@ -47,7 +59,9 @@ function guidelines(project) {
         h("a", { href: "/setup" }, "Set up"),
         ".",
       );
+  /** @param {string} colour */
   const swatch = (colour) => h("i", { class: "swatch", style: { "--colour": colour } });
+  /** @param {Schema["relations"][number]} relation */
   const pairs = ({ arguments: all, symmetric }) =>
     all.map((pair) => pair.join(symmetric ? " ↔ " : " → ")).join(", ");
   return [
@@ -70,12 +84,13 @@ function guidelines(project) {
   ];
 }
 
+/** @param {Project} project */
 export function showGuidelines(project) {
   const content = h("div", {}, guidelines(project));
   const cued = may("admin") && new Rules(project).attributes.length > 0;
   showSheet("Guidelines", "g", [content, cued && cueEditor(project)]);
   // They may have been rewritten in another tab. If the server is down, these will do.
-  api("GET", "/project").then(
+  api("GET /project").then(
     (latest) => {
       if (latest.guidelines !== project.guidelines)
         content.replaceChildren(h("div", {}, guidelines(Object.assign(project, latest))));
@@ -120,7 +135,9 @@ const REFERENCE = {
   ],
 };
 
+/** @param {Record<string, Command>} commands @param {Rules} rules */
 export function showKeys(commands, rules) {
+  /** @param {string} names */
   const keys = (names) =>
     names.split(" ").map((name) => h("kbd", {}, keyCaption(commands[name].keys[0], rules)));
   const groups = Object.entries(REFERENCE).map(([title, rows]) =>

@@ -1,13 +1,21 @@
 // Naming key presses, the same on every keyboard layout.
 
+/** @import { Rules } from "./rules.js" */
+
 export const IS_MAC = /Mac|iPad/.test(navigator.platform);
 
-/** The digit on the key, also where the top row needs Shift for digits. */
+/**
+ * The digit on the key, also where the top row needs Shift for digits.
+ * @param {KeyboardEvent} event
+ */
 export function digitOf({ key, code }) {
   return /^\d$/.test(key) ? key : (code.match(/^Digit(\d)$/)?.[1] ?? null);
 }
 
-/** The Latin letter on the key, also when the layout types another alphabet. */
+/**
+ * The Latin letter on the key, also when the layout types another alphabet.
+ * @param {KeyboardEvent} event
+ */
 export function letterOf({ key, code }) {
   if (/^[a-z]$/i.test(key)) return key.toLowerCase();
   return /^[\p{L}\p{M}]$/u.test(key)
@@ -15,7 +23,10 @@ export function letterOf({ key, code }) {
     : null;
 }
 
-/** The character typed, whatever Caps Lock says; null for a shortcut or a named key. */
+/**
+ * The character typed, whatever Caps Lock says; null for a shortcut or a named key.
+ * @param {KeyboardEvent} event
+ */
 export function characterOf(event) {
   const altGraph = event.getModifierState("AltGraph");
   if ([...event.key].length !== 1 || event.metaKey || (event.ctrlKey && !altGraph)) return null;
@@ -23,7 +34,10 @@ export function characterOf(event) {
   return event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
 }
 
-/** Such as "r", "Space", "Shift+Tab" or "Ctrl+z". Command counts as Ctrl. */
+/**
+ * Such as "r", "Space", "Shift+Tab" or "Ctrl+z". Command counts as Ctrl.
+ * @param {KeyboardEvent} event
+ */
 export function nameOf(event) {
   if (characterOf(event)) return event.key === " " ? "Space" : (letterOf(event) ?? event.key);
   const held = [
@@ -34,6 +48,7 @@ export function nameOf(event) {
   return [...held.filter(Boolean), letterOf(event) ?? event.key.replace("Arrow", "")].join("+");
 }
 
+/** @type {Record<string, string>} */
 const SIGNS = {
   Left: "←",
   Right: "→",
@@ -44,7 +59,11 @@ const SIGNS = {
   Ctrl: IS_MAC ? "⌘" : "Ctrl",
 };
 
-/** How to show a key. A label's key comes first, so a command with that letter then takes Shift. */
+/**
+ * How to show a key. A label's key comes first, so a command with that letter then takes Shift.
+ * @param {string} name
+ * @param {Rules} rules
+ */
 export function keyCaption(name, rules) {
   const parts = (rules.labelWithKey(name) ? `Shift+${name}` : name).split("+");
   return parts

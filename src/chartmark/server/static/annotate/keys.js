@@ -1,18 +1,26 @@
 // Sending each key press to a letter on an entity, a label, an answer or a command.
 
-import { byId } from "../shared/dom.js";
+import { byId, closest } from "../shared/dom.js";
 import { answer, applies, asksPair, COMMANDS, pairChoices, placeOf } from "./commands.js";
 import * as edits from "./edits.js";
 import { characterOf, digitOf, letterOf, nameOf } from "./keyboard.js";
 import { chooseEnd } from "./linking.js";
 
+/** @import { Action } from "./commands.js" */
+/** @import { Screen } from "./screen.js" */
+
 const commands = Object.values(COMMANDS);
 
-/** What a typed character does ahead of any command, if anything. */
+/**
+ * What a typed character does ahead of any command, if anything.
+ * @param {Screen} screen
+ * @param {KeyboardEvent} event
+ * @returns {Action | null}
+ */
 function typed(screen, event) {
-  const { editor, view } = screen;
   const character = characterOf(event);
-  if (!editor || !character || character === " ") return null;
+  if (!screen.hasTask() || !character || character === " ") return null;
+  const { editor, view } = screen;
   const digit = character === "?" ? null : digitOf(event);
   if (view.letters) {
     const [id] =
@@ -24,18 +32,20 @@ function typed(screen, event) {
     return { run: () => choice && answer(screen, choice) };
   }
   if (digit && editor.link) {
+    const { link } = editor;
     const choice = edits.linkChoices(editor)[placeOf(digit)];
-    return { run: () => choice && edits.setLink(editor, choice, [editor.link]) };
+    return { run: () => choice && edits.setLink(editor, choice, [link]) };
   }
   const label = editor.rules.labelWithKey(character) ?? (digit && editor.rules.labelWithKey(digit));
-  return label && { run: () => edits.applyLabel(editor, label.name) };
+  return label ? { run: () => edits.applyLabel(editor, label.name) } : null;
 }
 
+/** @param {Screen} screen */
 export function listenToKeys(screen) {
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.isComposing || document.querySelector("dialog")) return;
     const name = nameOf(event);
-    if (event.target.closest("button, a")) {
+    if (closest(event, "button, a")) {
       if (name === "Enter" && event.repeat) event.preventDefault();
       if (["Enter", "Space", "Tab", "Shift+Tab"].includes(name)) return;
     }
@@ -49,8 +59,8 @@ export function listenToKeys(screen) {
 
   document.addEventListener("copy", (event) => {
     const { editor } = screen;
-    if (!editor?.place || !getSelection().isCollapsed || document.querySelector("dialog")) return;
-    event.clipboardData.setData("text/plain", editor.sheet.text.slice(...editor.place));
+    if (!editor?.place || !getSelection()?.isCollapsed || document.querySelector("dialog")) return;
+    event.clipboardData?.setData("text/plain", editor.sheet.text.slice(...editor.place));
     event.preventDefault();
   });
 }

@@ -1,36 +1,103 @@
 // The entities and links on a note. A markup never changes: each edit returns a new one.
 
+import { must } from "../shared/must.js";
 import { merge } from "./spans.js";
 
-export const extent = ({ fragments }) => [fragments[0][0], fragments.at(-1)[1]];
+/** @import { Rules } from "./rules.js" */
+/** @import { Span } from "./spans.js" */
+
+/**
+ * Only an entity has `fragments`, which is how the two kinds of item are told apart.
+ * @typedef {Reply<"GET /tasks/{task}">} Sheet
+ * @typedef {Sheet["entities"][number]} Entity
+ * @typedef {Sheet["relations"][number] & {id: string, fragments?: undefined}} Link
+ * @typedef {Entity | Link} Item
+ * @typedef {Pick<Link, "label" | "head" | "tail">} LinkChoice
+ * @typedef {{entities: Entity[], relations: Link[], rejected: string[]}} Markup
+ */
+
+/** @param {Pick<Entity, "fragments">} entity @returns {Span} */
+export const extent = ({ fragments }) => [fragments[0][0], must(fragments.at(-1))[1]];
+/** @param {Entity} entity */
 export const entityKey = (entity) => `${entity.label}\n${entity.fragments}`;
-export const makeLink = (link) => ({ ...link, id: `${link.head} ${link.tail} ${link.label}` });
+/** @param {LinkChoice} link */
+export const linkId = (link) => `${link.head} ${link.tail} ${link.label}`;
+/** @param {Omit<Link, "id">} link */
+export const makeLink = (link) => ({ ...link, id: linkId(link) });
+/** @param {LinkChoice} link @param {string | null | undefined} id */
 export const touches = (link, id) => link.head === id || link.tail === id;
+/** @param {LinkChoice} link @param {string} a @param {string} b */
 export const joins = (link, a, b) => touches(link, a) && touches(link, b);
+/**
+ * @template {Item} T
+ * @param {T} item
+ * @returns {T}
+ */
 const own = (item) => (item.suggested ? { ...item, suggested: false, score: null } : item);
 
 // Random, because ids from a draft kept across a reload may be in use.
 export const newId = () => `N${crypto.randomUUID().slice(0, 13)}`;
 
+/**
+ * One that has no words yet.
+ * @param {string} label
+ * @returns {Entity}
+ */
+export const newEntity = (label) => ({
+  id: newId(),
+  label,
+  fragments: [],
+  attributes: {},
+  proposed: {},
+  code: null,
+  suggested: false,
+  score: null,
+});
+
+/** @type {WeakMap<Markup, Map<string, Item>>} */
 const indexes = new WeakMap();
 
-/** The entity or link with this id. */
+/**
+ * The entity or link with this id.
+ * @param {Markup} markup
+ * @param {string | null | undefined} id
+ */
 export function find(markup, id) {
-  if (!indexes.has(markup)) {
-    const items = [...markup.entities, ...markup.relations];
-    indexes.set(markup, new Map(items.map((item) => [item.id, item])));
+  let index = indexes.get(markup);
+  if (!index) {
+    index = new Map([...markup.entities, ...markup.relations].map((item) => [item.id, item]));
+    indexes.set(markup, index);
   }
-  return indexes.get(markup).get(id);
+  return id == null ? undefined : index.get(id);
 }
 
-export const ends = (markup, link) => [find(markup, link.head), find(markup, link.tail)];
+/** @param {Markup} markup @param {string | null | undefined} id */
+export function findEntity(markup, id) {
+  const item = find(markup, id);
+  return item?.fragments ? item : undefined;
+}
 
+/**
+ * The same, for an entity that is known to be there.
+ * @param {Markup} markup
+ * @param {string | null | undefined} id
+ */
+export const entityOf = (markup, id) => must(findEntity(markup, id));
+
+/** @param {Markup} markup @param {LinkChoice} link @returns {[Entity, Entity]} */
+export const ends = (markup, link) => [entityOf(markup, link.head), entityOf(markup, link.tail)];
+
+/** @param {Entity[]} entities */
 export function inReadingOrder(entities) {
   return entities.toSorted((a, b) => extent(a)[0] - extent(b)[0] || extent(b)[1] - extent(a)[1]);
 }
 
-/** The attributes that hold, as words. Those only proposed end in a question mark. */
+/**
+ * The attributes that hold, as words. Those only proposed end in a question mark.
+ * @param {Entity} entity
+ */
 export function traits({ attributes, proposed = {} }) {
+  /** @param {Record<string, string>} values @param {string} ending */
   const words = (values, ending) =>
     Object.entries(values)
       .filter(([, value]) => value !== "false")
@@ -38,19 +105,35 @@ export function traits({ attributes, proposed = {} }) {
   return [...words(attributes, ""), ...words(proposed, "?")];
 }
 
-/** The entity's attributes as they would be confirmed. */
+/**
+ * The entity's attributes as they would be confirmed.
+ * @param {Entity} entity
+ */
 export const shownAttributes = (entity) => ({ ...entity.proposed, ...entity.attributes });
 
-/** Whether an entity or link, or some attribute of it, is still only a suggestion. */
-export const isOffered = (item) => item?.suggested || Object.keys(item?.proposed ?? {}).length > 0;
+/**
+ * Whether an entity or link, or some attribute of it, is still only a suggestion.
+ * @param {Item | undefined} item
+ */
+export const isOffered = (item) =>
+  Boolean(item?.suggested || (item?.fragments && Object.keys(item.proposed ?? {}).length));
 
-/** The markup with other proposed attributes on one entity. */
+/**
+ * The markup with other proposed attributes on one entity.
+ * @param {Markup} markup
+ * @param {Entity} entity
+ * @param {Record<string, string>} proposed
+ */
 export function propose(markup, entity, proposed) {
   const entities = markup.entities.map((e) => (e === entity ? { ...e, proposed } : e));
   return { ...markup, entities };
 }
 
-/** Add or replace an entity as the person's own. One with the same label and words joins it. */
+/**
+ * Add or replace an entity as the person's own. One with the same label and words joins it.
+ * @param {Markup} markup
+ * @param {Entity} given
+ */
 export function putEntity(markup, given) {
   const entity = { ...own(given), fragments: merge(given.fragments) };
   const key = entityKey(entity);
@@ -59,6 +142,7 @@ export function putEntity(markup, given) {
   );
   const others = markup.entities.filter((other) => other.id !== entity.id && other !== twin);
   if (!twin) return { ...markup, entities: [...others, entity] };
+  /** @param {string} id */
   const moved = (id) => (id === twin.id ? entity.id : id);
   const links = markup.relations
     .map((link) => makeLink({ ...link, head: moved(link.head), tail: moved(link.tail) }))
@@ -71,13 +155,22 @@ export function putEntity(markup, given) {
   };
 }
 
-/** One link of each id: the person's own, if there is one. */
+/**
+ * One link of each id: the person's own, if there is one.
+ * @param {Link[]} links
+ */
 export function distinct(links) {
-  const ownLast = links.toSorted((a, b) => b.suggested - a.suggested);
+  const ownLast = links.toSorted((a, b) => Number(b.suggested) - Number(a.suggested));
   return [...new Map(ownLast.map((link) => [link.id, link])).values()];
 }
 
-/** A link that no longer fits goes, unless its type follows from the labels before and after. */
+/**
+ * A link that no longer fits goes, unless its type follows from the labels before and after.
+ * @param {Markup} markup
+ * @param {Entity} entity
+ * @param {string} label
+ * @param {Rules} rules
+ */
 export function relabel(markup, entity, label, rules) {
   if (label === entity.label) return putEntity(markup, entity);
   const allowed = new Set(rules.attributeChoices(label).map(({ name }) => name));
@@ -91,9 +184,8 @@ export function relabel(markup, entity, label, rules) {
   };
   const relations = markup.relations.flatMap((link) => {
     if (!touches(link, entity.id)) return [link];
-    const choices = rules.linkChoices(
-      ...ends(markup, link).map((e) => (e === entity ? changed : e)),
-    );
+    const [head, tail] = ends(markup, link).map((e) => (e === entity ? changed : e));
+    const choices = rules.linkChoices(head, tail);
     if (choices.some((choice) => rules.same(choice, link))) return [link];
     const forced = choices.length === 1 && rules.linkChoices(...ends(markup, link)).length === 1;
     return forced ? [makeLink({ ...link, ...choices[0] })] : [];
@@ -101,6 +193,7 @@ export function relabel(markup, entity, label, rules) {
   return putEntity({ ...markup, relations: distinct(relations) }, changed);
 }
 
+/** @param {Markup} markup @param {string} id */
 export function removeEntity(markup, id) {
   return {
     ...markup,
@@ -109,7 +202,12 @@ export function removeEntity(markup, id) {
   };
 }
 
-/** Add a link as the person's own, in place of those given. Linking an entity accepts it. */
+/**
+ * Add a link as the person's own, in place of those given. Linking an entity accepts it.
+ * @param {Markup} markup
+ * @param {LinkChoice} choice
+ * @param {Link[]} replaced
+ */
 export function putLink(markup, choice, replaced = []) {
   const link = makeLink({ ...choice, suggested: false, score: null });
   const others = markup.relations.filter((old) => old.id !== link.id && !replaced.includes(old));
@@ -119,12 +217,17 @@ export function putLink(markup, choice, replaced = []) {
   return { ...markup, entities, relations: [...others, link] };
 }
 
-/** A pair is known by its ids, which outlast a resize, and by its place, which outlasts a reload. */
+/**
+ * A pair is known by its ids, which outlast a resize, and by its place, which outlasts a reload.
+ * @param {Markup} markup
+ * @param {Link} link
+ */
 function pairNames(markup, link) {
   const places = ends(markup, link).map((entity) => entity.fragments.join());
   return [[link.head, link.tail].sort().join(" "), `@${places.sort().join(" ")}`];
 }
 
+/** @param {Markup} markup @param {Link} link */
 export function removeLink(markup, link) {
   return {
     ...markup,
@@ -133,7 +236,11 @@ export function removeLink(markup, link) {
   };
 }
 
-/** Add suggested links, but none for a pair that is linked already or whose link was removed. */
+/**
+ * Add suggested links, but none for a pair that is linked already or whose link was removed.
+ * @param {Markup} markup
+ * @param {Link[]} links
+ */
 export function suggestLinks(markup, links) {
   const fresh = links.filter(
     (link) =>

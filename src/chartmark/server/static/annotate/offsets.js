@@ -3,20 +3,30 @@
 import { makeLink } from "./markup.js";
 import { firstIndex } from "./spans.js";
 
+/** @import { Markup, Sheet } from "./markup.js" */
+/** @import { Span } from "./spans.js" */
+
 export class Offsets {
   #units;
   #points;
 
+  /** @param {string} text */
   constructor(text) {
     this.#units = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), (match) => match.index);
     this.#points = this.#units.map((unit, earlier) => unit - earlier);
   }
 
+  /** @param {number} point */
   #toUnits = (point) => point + firstIndex(this.#points, (wide) => wide >= point);
+  /** @param {number} unit */
   #toPoints = (unit) => unit - firstIndex(this.#units, (wide) => wide >= unit);
 
-  readSpan = (span) => span.map(this.#toUnits);
+  /** @param {Span} span @returns {Span} */
+  readSpan = ([start, end]) => [this.#toUnits(start), this.#toUnits(end)];
+  /** @param {Span} span @returns {Span} */
+  #writeSpan = ([start, end]) => [this.#toPoints(start), this.#toPoints(end)];
 
+  /** @param {Pick<Sheet, "entities" | "relations">} sheet @returns {Markup} */
   read({ entities, relations }) {
     return {
       entities: entities.map((e) => ({ ...e, fragments: e.fragments.map(this.readSpan) })),
@@ -25,10 +35,10 @@ export class Offsets {
     };
   }
 
+  /** @param {Pick<Markup, "entities" | "relations">} markup */
   write({ entities, relations }) {
-    const writeSpan = (span) => span.map(this.#toPoints);
     return {
-      entities: entities.map((e) => ({ ...e, fragments: e.fragments.map(writeSpan) })),
+      entities: entities.map((e) => ({ ...e, fragments: e.fragments.map(this.#writeSpan) })),
       relations: relations.map(({ id, ...link }) => link),
     };
   }

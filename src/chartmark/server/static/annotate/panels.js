@@ -1,6 +1,7 @@
 // What surrounds the note: why it is asked, the labels, the list of links, and a pair's answers.
 
 import { byId, draw, h } from "../shared/dom.js";
+import { must } from "../shared/must.js";
 import { answer, COMMANDS, digitFor, pairChoices } from "./commands.js";
 import { button, labelButton, refill } from "./controls.js";
 import { pairLinks, remove } from "./edits.js";
@@ -9,7 +10,13 @@ import { ends, find, touches } from "./markup.js";
 import { linksInPlay } from "./moves.js";
 import { arrow, brief, describe, endsOf, quoted } from "./wording.js";
 
+/** @import { Child } from "../shared/dom.js" */
+/** @import { Action, Handler } from "./commands.js" */
+/** @import { Link, Sheet } from "./markup.js" */
+/** @import { TaskScreen } from "./screen.js" */
+
 const LONG_LIST = 30;
+/** @type {Partial<Record<Sheet["state"], string>>} */
 const STATES = {
   confirmed: "Confirmed earlier; changes are saved",
   skipped: "Skipped earlier",
@@ -18,7 +25,8 @@ const STATES = {
   closed: "Finished in another task",
 };
 
-export function drawAbout({ editor: { sheet } }) {
+/** @param {Sheet} sheet */
+export function drawAbout(sheet) {
   const comment = sheet.comment && `“${sheet.comment}”`;
   byId("state").textContent = STATES[sheet.state] ?? "";
   byId("state").hidden = !STATES[sheet.state];
@@ -28,24 +36,29 @@ export function drawAbout({ editor: { sheet } }) {
   draw("source", facts, link && [" · ", link]);
 }
 
-/** Held-out notes come in a random order, and picking among them would bias the score. */
+/**
+ * Held-out notes come in a random order, and picking among them would bias the score.
+ * @param {Sheet} sheet
+ */
 function wayOut({ unit, note, split }) {
   if (unit !== "note")
     return h("a", { href: `/annotate?${new URLSearchParams({ note })}` }, "Whole note");
   return (
-    !["test", "validation"].includes(split) && h("a", { href: "/search" }, "Pick another note")
+    split !== "test" && split !== "validation" && h("a", { href: "/search" }, "Pick another note")
   );
 }
 
+/** @param {TaskScreen} screen */
 function drawLabels(screen) {
   const { rules, pair, span, entity } = screen.editor;
   refill(
     byId("labels"),
     rules.entities.map((label) => labelButton(screen, label)),
   );
-  byId("labels").parentElement.hidden = Boolean(pair && !span && !entity);
+  must(byId("labels").parentElement).hidden = Boolean(pair && !span && !entity);
 }
 
+/** @param {TaskScreen} screen @param {Link} link */
 function linkRow(screen, link) {
   const { editor, view } = screen;
   const [head, tail] = ends(editor.markup, link).map((end) =>
@@ -53,7 +66,9 @@ function linkRow(screen, link) {
   );
   const lit = [view.hovered, editor.entity?.id].some((id) => id === link.id || touches(link, id));
   const classes = [link.suggested && "suggested", lit && "lit", link === editor.link && "focus"];
+  /** @type {Action} */
   const select = { run: (now) => now.editor.select({ id: link.id }) };
+  /** @type {Action} */
   const drop = { run: (now) => remove(now.editor, find(now.editor.markup, link.id)) };
   return h(
     "li",
@@ -69,6 +84,7 @@ function linkRow(screen, link) {
   );
 }
 
+/** @param {TaskScreen} screen */
 export function drawLinks(screen) {
   const { editor, view } = screen;
   const all = linksInPlay(editor);
@@ -80,25 +96,31 @@ export function drawLinks(screen) {
     ? `Links in sight (${links.length} of ${all.length})`
     : "Links";
   const list = byId("links");
-  list.parentElement.hidden = !editor.rules.relations.length;
-  const old = new Map([...list.children].map((row) => [row.dataset.id, row]));
+  must(list.parentElement).hidden = !editor.rules.relations.length;
+  const old = new Map([...list.children].map((row) => [row.getAttribute("data-id"), row]));
   const rows = links.map((link) => {
     const row = linkRow(screen, link);
-    return old.get(link.id)?.isEqualNode(row) ? old.get(link.id) : row;
+    const kept = old.get(link.id);
+    return kept?.isEqualNode(row) ? kept : row;
   });
   for (const row of old.values()) if (!rows.includes(row)) row.remove();
-  rows.forEach(
-    (row, place) =>
-      list.children[place] === row || list.insertBefore(row, list.children[place] ?? null),
-  );
+  for (const [place, row] of rows.entries())
+    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
 }
 
+/** @param {TaskScreen} screen */
 function drawQuestion(screen) {
   const { editor } = screen;
   const { pair, rules } = editor;
   byId("question").hidden = !pair;
   if (!pair) return;
   const shown = pairLinks(editor);
+  /**
+   * @param {string | undefined} key
+   * @param {Action} command
+   * @param {boolean} current
+   * @param {Child[]} words
+   */
   const option = (key, command, current, ...words) =>
     button(
       screen,
@@ -109,6 +131,7 @@ function drawQuestion(screen) {
       current && h("kbd", {}, "Enter"),
     );
   const answers = pairChoices(editor).map((choice, place) => {
+    /** @type {Handler} */
     const run = (now) => answer(now, pairChoices(now.editor)[place]);
     const current = shown.some((link) => rules.same(link, choice));
     return option(
@@ -126,6 +149,7 @@ function drawQuestion(screen) {
   ]);
 }
 
+/** @param {TaskScreen} screen */
 export function drawPanels(screen) {
   const { editor } = screen;
   drawLabels(screen);

@@ -4,10 +4,27 @@ import { h } from "../shared/dom.js";
 import { ask } from "./dialogs.js";
 import { digitOf } from "./keyboard.js";
 
+/**
+ * @template T
+ * @typedef {object} Pickable
+ * @property {string} name
+ * @property {T} value
+ * @property {string} detail
+ * @property {string} [colour]
+ * @property {string | null} [key]
+ */
+
+/** @param {string} text */
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
+/**
+ * @template T
+ * @param {Pickable<T>[]} options
+ * @param {string} query
+ */
 function matching(options, query) {
   const words = fold(query).split(/\s+/).filter(Boolean);
+  /** @param {Pickable<T>} option */
   const rank = ({ name }) =>
     fold(name) === words.join(" ") ? 0 : fold(name).startsWith(words[0] ?? "") ? 1 : 2;
   return options
@@ -15,11 +32,18 @@ function matching(options, query) {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-/** Options are `{name, value, detail, colour, key}`. A digit `key` picks while nothing is typed. */
+/**
+ * A digit `key` picks while nothing is typed.
+ * @template T
+ * @param {string} title
+ * @param {Pickable<T>[]} options
+ * @returns {Promise<T | undefined>}
+ */
 export function pick(title, options) {
   return ask({ class: "picker", "aria-label": title }, (close) => {
     let [shown, current] = [options, 0];
     const list = h("ul", { role: "listbox", id: "options" });
+    /** @param {Pickable<T>} option @param {number} place */
     const row = ({ name, value, detail, colour, key }, place) =>
       h(
         "li",
@@ -45,6 +69,7 @@ export function pick(title, options) {
       [shown, current] = [matching(options, input.value), 0];
       draw();
     };
+    /** @param {KeyboardEvent} event */
     const onkeydown = (event) => {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       const keyed = !input.value && options.find(({ key }) => key && key === digitOf(event));

@@ -1,7 +1,7 @@
 // Getting every edit to the server: one request at a time, again after a failure, and never over
 // someone else's work unasked.
 
-import { api } from "../shared/api.js";
+import { ApiError, api, hasStatus, messageOf } from "../shared/api.js";
 import { alike, combine, onlyIn, restrict } from "./compare.js";
 import { chooseVersion } from "./conflict.js";
 import { Draft } from "./drafts.js";
@@ -10,12 +10,18 @@ import { Rules } from "./rules.js";
 import { afterPaint, takeSeconds } from "./timing.js";
 import { brief, describe } from "./wording.js";
 
+/** @import { Project } from "../shared/labels.js" */
+/** @import { Editor } from "./editor.js" */
+/** @import { Markup, Sheet } from "./markup.js" */
+
 const PAINT_MS = 200;
 const RETRY_MS = 1500;
 const WARN_MS = 4000;
 const GIVE_UP_MS = 30_000;
 const REFUSALS = [400, 403, 413, 422];
 const ENDINGS = { confirm: "confirmation", skip: "skip", flag: "flag", reopen: "change" };
+
+/** @typedef {{action: keyof typeof ENDINGS, comment?: string}} Ending */
 
 /** Fires `ended` with the action once a confirmation, skip or flag is stored, and `gone` if the
  * project no longer has the task. */
@@ -25,16 +31,22 @@ export class Saver extends EventTarget {
   #revision;
   /** The markup that the server is known to have, and any sent since that it may have. */
   #base;
+  /** @type {Markup[]} */
   #unanswered = [];
-  /** A confirmation, skip or flag that the server does not have yet: `{action, comment}`. */
+  /**
+   * A confirmation, skip or flag that the server does not have yet.
+   * @type {Ending | null}
+   */
   #ending = null;
+  /** @type {Promise<unknown>} */
   #turn = Promise.resolve();
-  #timer;
+  #timer = 0;
   #seconds = 0;
   #trouble = "";
   #closed = false;
   #listening = new AbortController();
 
+  /** @param {Editor} editor @param {Project} project */
   constructor(editor, project) {
     super();
     this.#editor = editor;
@@ -92,7 +104,11 @@ export class Saver extends EventTarget {
     return this.#inTurn(async () => !this.unsaved || ((await this.#send()) && !this.unsaved));
   }
 
-  /** Confirm, skip, flag or reopen: now, or else as soon as the server answers. */
+  /**
+   * Confirm, skip, flag or reopen: now, or else as soon as the server answers.
+   * @param {Ending["action"]} action
+   * @param {string} [comment]
+   */
   finish(action, comment) {
     this.#ending = { action, comment };
     this.#report();
@@ -114,21 +130,30 @@ export class Saver extends EventTarget {
     this.#report();
   }
 
+  /** @param {Promise<unknown>} job */
   #briefly = (job) => Promise.race([job, new Promise((done) => setTimeout(done, WARN_MS))]);
 
-  /** For when the page no longer shows what the person saw. */
+  /**
+   * For when the page no longer shows what the person saw.
+   * @param {string} why
+   */
   #dropEnding(why) {
     if (this.#ending)
       say(`${why} Your ${ENDINGS[this.#ending.action]} was not stored: look again.`);
     this.#ending = null;
   }
 
+  /**
+   * @template T
+   * @param {() => Promise<T>} job
+   */
   #inTurn(job) {
     const result = this.#turn.then(job);
     this.#turn = result.catch(() => {});
     return result;
   }
 
+  /** @param {number} delay */
   #soon(delay) {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
@@ -155,6 +180,7 @@ export class Saver extends EventTarget {
     );
   }
 
+  /** @returns {Promise<boolean>} */
   async #send() {
     const [{ markup }, ending] = [this.#editor, this.#ending];
     this.#unanswered = [...new Set([...this.#unanswered, markup])].slice(-5);
@@ -173,7 +199,11 @@ export class Saver extends EventTarget {
     }
   }
 
-  /** Resolves to the new revision. A server that is frozen never refuses, so it is timed. */
+  /**
+   * Resolves to the new revision. A server that is frozen never refuses, so it is timed.
+   * @param {Markup} markup
+   * @param {Ending | null} ending
+   */
   async #put(markup, ending) {
     const { sheet, rules, offsets } = this.#editor;
     this.#seconds = Math.min(this.#seconds + takeSeconds(), 86_400);
@@ -185,18 +215,20 @@ export class Saver extends EventTarget {
       this.#report();
     }, WARN_MS);
     const signal = AbortSignal.timeout(GIVE_UP_MS);
-    const sent = api("PUT", `/tasks/${sheet.task}`, body, { signal });
+    const sent = api("PUT /tasks/{task}", { path: { task: sheet.task }, body, signal });
     const { revision } = await sent.finally(() => clearTimeout(warning));
     this.#seconds = 0;
     return revision;
   }
 
+  /** @param {Markup} markup @param {number} revision */
   #agree(markup, revision) {
     [this.#base, this.#revision, this.#unanswered, this.#trouble] = [markup, revision, [], ""];
   }
 
+  /** @param {unknown} error @param {Markup} sent @returns {Promise<boolean>} */
   async #recover(error, sent) {
-    if (error.current) {
+    if (error instanceof ApiError && error.current) {
       this.#keep();
       this.#unanswered = this.#unanswered.filter((markup) => markup !== sent);
       try {
@@ -205,13 +237,13 @@ export class Saver extends EventTarget {
         error = another;
       }
     }
-    if (error.status === 404) this.dispatchEvent(new Event("gone"));
-    else if (REFUSALS.includes(error.status)) {
+    if (hasStatus(error, 404)) this.dispatchEvent(new Event("gone"));
+    else if (hasStatus(error, ...REFUSALS)) {
       this.#agree(this.#base, this.#revision);
       this.#ending = null;
       const changed = this.unsaved;
       if (changed) this.#editor.apply(this.#base, null);
-      say(`${error.message}${changed ? " The edit was taken back; Undo shows it again." : ""}`);
+      say(`${messageOf(error)}${changed ? " The edit was taken back; Undo shows it again." : ""}`);
     } else {
       this.#trouble = explain(error);
       this.#soon(RETRY_MS);
@@ -219,12 +251,15 @@ export class Saver extends EventTarget {
     return false;
   }
 
-  /** After a stale write. Tells whether the same request can go again without the person looking. */
+  /**
+   * After a stale write. Tells whether the same request can go again without the person looking.
+   * @param {Sheet} sheet
+   */
   async #reconcile(sheet) {
     const editor = this.#editor;
     const relabelled = sheet.schema_revision !== editor.rules.revision;
     if (relabelled) {
-      editor.rules = new Rules(await api("GET", "/project"), sheet.labels);
+      editor.rules = new Rules(await api("GET /project"), sheet.labels);
       editor.dispatchEvent(new Event("move"));
     }
     const [base, theirs] = [
@@ -248,6 +283,7 @@ export class Saver extends EventTarget {
     return false;
   }
 
+  /** @param {Markup} markup */
   #fitted(markup) {
     const { rules } = this.#editor;
     const fitted = restrict(markup, rules);
@@ -259,6 +295,7 @@ export class Saver extends EventTarget {
     return fitted;
   }
 
+  /** @param {Markup} base @param {Markup} mine @param {Markup} theirs */
   async #choose(base, mine, theirs) {
     const { rules } = this.#editor;
     if (alike(base, mine, rules)) {

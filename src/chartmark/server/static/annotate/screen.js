@@ -9,7 +9,13 @@ import { Tasks } from "./tasks.js";
 import { afterPaint, measure } from "./timing.js";
 import { View } from "./view.js";
 
+/** @import { Action } from "./commands.js" */
+/** @import { Editor } from "./editor.js" */
+
+/** @typedef {Screen & {editor: Editor}} TaskScreen */
+
 export class Screen {
+  /** @type {Editor | null} */
   editor = null;
   view = new View();
   tasks = new Tasks(this);
@@ -20,6 +26,7 @@ export class Screen {
   #popover = false;
 
   constructor() {
+    /** @param {() => unknown} action */
     const ifShown = (action) => () => {
       if (!this.editor) return;
       action();
@@ -33,13 +40,23 @@ export class Screen {
     new ResizeObserver(ifShown(() => this.view.refit())).observe(byId("scroller"));
   }
 
+  /** @returns {this is TaskScreen} */
+  hasTask() {
+    return this.editor !== null;
+  }
+
+  /** @param {UIEvent} event */
   accepts(event) {
     return event.timeStamp >= this.tasks.readySince && !this.tasks.isEnding;
   }
 
-  /** Run a command for a key or the mouse, unless that was pressed before this task was shown. */
+  /**
+   * Run a command for a key or the mouse, unless that was pressed before this task was shown.
+   * @param {UIEvent} event
+   * @param {Action} command
+   */
   perform(event, command) {
-    if (!this.accepts(event) || (command.keys && !applies(command, this))) return;
+    if (!this.accepts(event) || !applies(command, this)) return;
     // The second half of a double click would act on whatever took the button's place.
     if (event.type === "click" && event.detail > 1 && !command.repeats) return;
     const { editor } = this;
@@ -47,7 +64,8 @@ export class Screen {
     [this.inputAt, this.#performing, this.#edited] = [event.timeStamp, true, false];
     say("");
     try {
-      command.run(this);
+      if (command.always) command.run(this);
+      else if (this.hasTask()) command.run(this);
     } finally {
       this.#performing = false;
     }
@@ -61,14 +79,16 @@ export class Screen {
     if (this.#edited) afterPaint(() => measure("edit", event.timeStamp));
   }
 
+  /** @param {string | null} id */
   hover(id = null) {
-    if (!this.editor || id === this.view.hovered) return;
+    if (!this.hasTask() || id === this.view.hovered) return;
     this.view.hovered = id;
     this.view.paint();
     drawLinks(this);
   }
 
   draw() {
+    if (!this.hasTask()) return;
     this.view.update();
     this.view.paint();
     drawPanels(this);
@@ -76,6 +96,7 @@ export class Screen {
     drawPopover(this, this.#popover);
   }
 
+  /** @param {Editor} editor */
   show(editor) {
     this.editor = editor;
     this.#popover = false;
@@ -86,13 +107,16 @@ export class Screen {
       });
     }
     this.#frame(null);
-    drawAbout(this);
+    drawAbout(editor.sheet);
     this.view.open(editor);
     this.draw();
     byId("scroller").focus({ preventScroll: true });
   }
 
-  /** Show a message in place of a task. */
+  /**
+   * Show a message in place of a task.
+   * @param {HTMLElement} card
+   */
   showInstead(card) {
     this.editor = null;
     for (const id of ["rows", "links", "question", "hints", "reason", "source", "spoken"])
@@ -100,19 +124,21 @@ export class Screen {
     this.#frame(card);
   }
 
+  /** @param {HTMLElement | null} card */
   #frame(card) {
     byId("empty").hidden = !card;
     byId("empty").replaceChildren(card ?? "");
     byId("main").dataset.queue = this.tasks.queue;
-    for (const tab of byId("queues").children)
-      tab.setAttribute("aria-selected", tab.dataset.queue === this.tasks.queue);
+    for (const tab of byId("queues").querySelectorAll("button"))
+      tab.setAttribute("aria-selected", `${tab.dataset.queue === this.tasks.queue}`);
   }
 
+  /** @param {boolean} busy */
   setBusy(busy) {
     const main = byId("main");
-    main.setAttribute("aria-busy", busy);
+    main.setAttribute("aria-busy", `${busy}`);
     if (busy) return;
-    if (this.editor) main.dataset.task = this.editor.sheet.task;
+    if (this.editor) main.dataset.task = `${this.editor.sheet.task}`;
     else delete main.dataset.task;
   }
 }

@@ -2,6 +2,7 @@
 
 const IDLE_MS = 30_000;
 
+/** @param {() => unknown} then */
 export function afterPaint(then) {
   requestAnimationFrame(() => {
     const channel = new MessageChannel();
@@ -13,6 +14,7 @@ export function afterPaint(then) {
   });
 }
 
+/** @param {string} name @param {number} start */
 export function measure(name, start) {
   performance.measure(`chartmark:${name}`, { start });
 }

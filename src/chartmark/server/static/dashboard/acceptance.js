@@ -3,18 +3,21 @@
 import { h, svg } from "../shared/dom.js";
 import { count, number, percent } from "../shared/words.js";
 
+/** @typedef {Reply<"GET /status">["acceptance"][number]} Round */
+
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [480, 160, 44, 466, 10, 122];
 
+/** @param {Round[]} rounds */
 export function acceptance(rounds) {
   let tasks = 0;
   const points = rounds
-    .map((round) => ({
-      ...round,
-      upTo: (tasks += round.tasks),
-      share: round.accepted / round.suggested,
-    }))
+    .map((round) => {
+      tasks += round.tasks;
+      return { ...round, upTo: tasks, share: round.accepted / round.suggested };
+    })
     .filter((point) => point.suggested);
-  if (!points.length) {
+  const last = points.at(-1);
+  if (!last) {
     return [
       h(
         "p",
@@ -23,7 +26,6 @@ export function acceptance(rounds) {
       ),
     ];
   }
-  const last = points.at(-1);
   return [
     h(
       "p",
@@ -43,15 +45,21 @@ export function acceptance(rounds) {
   ];
 }
 
+/** @param {(Round & {upTo: number, share: number})[]} points @param {number} tasks */
 function chart(points, tasks) {
+  /** @param {number} done */
   const x = (done) => LEFT + ((RIGHT - LEFT) * done) / tasks;
+  /** @param {number} share */
   const y = (share) => BOTTOM - (BOTTOM - TOP) * share;
+  /** @param {number} share */
   const level = (share) => [
     svg("line", { x1: LEFT, x2: RIGHT, y1: y(share), y2: y(share) }),
     svg("text", { x: LEFT - 8, y: y(share) + 4, "text-anchor": "end" }, percent(share)),
   ];
+  /** @param {number} at @param {number} drop @param {string} text */
   const below = (at, drop, text) =>
     svg("text", { x: at, y: BOTTOM + drop, "text-anchor": "middle" }, text);
+  /** @param {(typeof points)[number]} p */
   const dot = (p) =>
     svg(
       "circle",

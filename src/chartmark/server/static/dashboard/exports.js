@@ -6,6 +6,7 @@ import { attempt, lossReport, notice } from "../shared/feedback.js";
 import { save, saveModel } from "../shared/saving.js";
 import { count } from "../shared/words.js";
 
+/** @type {Record<string, string>} */
 const TITLES = {
   jsonl: "JSONL (keeps everything)",
   brat: "brat",
@@ -28,9 +29,11 @@ const result = byId("export-result");
 let busy = false;
 
 async function corpus() {
-  const file = await api("POST", "/exports/corpus", { format: byId("format").value });
+  const file = await api("POST /exports/corpus", {
+    body: { format: byId("format", HTMLSelectElement).value },
+  });
   if (!file.notes) {
-    await api("DELETE", `/exports/${file.id}`);
+    await api("DELETE /exports/{id}", { path: { id: file.id } });
     const why =
       "Nothing was exported: no note is ready for this format. JSONL keeps partly confirmed notes too.";
     return [notice("error", why), lossReport(file.loss) ?? ""];
@@ -47,6 +50,7 @@ async function corpus() {
   ];
 }
 
+/** @param {() => Promise<(Node | string)[]>} action */
 async function run(action) {
   if (busy) return;
   busy = true;
@@ -63,7 +67,7 @@ export function startExports() {
   });
   byId("export-model").addEventListener("click", () => run(saveModel));
   attempt(result, async () => {
-    const names = await api("GET", "/formats");
+    const names = await api("GET /formats");
     byId("format").append(
       ...names.map((name) => h("option", { value: name }, TITLES[name] ?? name)),
     );

@@ -4,6 +4,7 @@ import { h } from "../shared/dom.js";
 import { notice } from "../shared/feedback.js";
 import { number, when } from "../shared/words.js";
 
+/** @type {Record<string, string>} */
 const STATES = {
   starting: "Training is getting ready.",
   training: "Learning from your latest work. You need not wait.",
@@ -11,7 +12,10 @@ const STATES = {
   stopped: "Training has stopped, and will try again shortly.",
 };
 
-/** For the top of the page, where it cannot be missed. */
+/**
+ * For the top of the page, where it cannot be missed.
+ * @param {Reply<"GET /training">} training
+ */
 export function failure({ state, failure: why }) {
   const stopped = state === "stopped";
   return [
@@ -24,6 +28,7 @@ export function failure({ state, failure: why }) {
   ];
 }
 
+/** @param {string} state @param {boolean} given */
 export function training(state, given) {
   return [
     h("p", {}, STATES[state]),
@@ -36,6 +41,7 @@ export function training(state, given) {
   ];
 }
 
+/** @param {Reply<"GET /status">["models"]} models @param {number | null} inUse */
 export function versions(models, inUse) {
   if (!models.length)
     return [
@@ -45,6 +51,7 @@ export function versions(models, inUse) {
         "There is no model yet. The first is trained once you confirm a passage.",
       ),
     ];
+  /** @param {(typeof models)[number]} model */
   const row = (model) =>
     h(
       "tr",

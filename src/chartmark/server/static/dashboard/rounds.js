@@ -5,14 +5,23 @@ import { h } from "../shared/dom.js";
 import { completeSchema } from "../shared/labels.js";
 import { count, duration, number, percent, when } from "../shared/words.js";
 
+/** @import { Child } from "../shared/dom.js" */
+/** @import { EntityLabel, SchemaRecord } from "../shared/labels.js" */
+
+/** @typedef {Reply<"GET /rounds">["rows"][number]} RoundRow */
+
 /** A score on fewer entities than this can move by several points through chance. */
 const STEADY = 200;
+/** @type {Partial<Record<RoundRow["kinds"][number], string>>} */
 const TAGS = { imported: "imported", earlier: "before rounds were kept" };
 
+/** @param {Child[]} content */
 const figure = (...content) => h("td", { class: "figure" }, content);
+/** @param {string} text */
 const aside = (text) => h("div", { class: "muted" }, text);
 const none = () => figure(h("span", { class: "muted" }, "–"));
 
+/** @param {Reply<"GET /rounds">} reply @param {SchemaRecord} record */
 export function rounds(
   { rows, minutes, validation_words: confirmed, next_to_validate: next },
   record,
@@ -60,7 +69,13 @@ export function rounds(
   ];
 }
 
+/**
+ * @param {RoundRow["validation"] | undefined} score
+ * @param {number} confirmed
+ * @param {string | null} next
+ */
 function standing(score, confirmed, next) {
+  /** @param {string} text */
   const more = (text) =>
     next != null && [
       " ",
@@ -95,14 +110,17 @@ function standing(score, confirmed, next) {
   );
 }
 
+/** @param {RoundRow} row @param {EntityLabel[]} labels @param {boolean} linked */
 function line(row, labels, linked) {
   const { corrections: edits, validation: score } = row;
+  /** @param {RoundRow["kinds"][number]} kind */
   const tag = (kind) =>
     TAGS[kind] && [
       " ",
       h("span", { class: "tag" }, row.kinds.length > 1 ? `partly ${TAGS[kind]}` : TAGS[kind]),
     ];
   const found = labels.filter(({ name }) => row.entities[name]);
+  /** @param {EntityLabel} label */
   const entry = ({ name, colour }) =>
     h("li", {}, swatch(colour), `${name} ${number(row.entities[name])}`);
   return h(

@@ -13,13 +13,16 @@ import { byId, draw, h } from "../shared/dom.js";
 import { attempt } from "../shared/feedback.js";
 import { follower } from "../shared/jobs.js";
 
+/** @import { Scores } from "../scores/tables.js" */
+
 export function startScores() {
   const follow = follower(
-    "/scores",
+    () => api("GET /scores"),
     byId("scoring"),
     ({ assessment, splits, waiting }, running) => {
       const test = assessment?.splits.test;
-      byId("score").disabled = running || !splits.test?.confirmed_words;
+      byId("score", HTMLButtonElement).disabled = running || !splits.test?.confirmed_words;
+      /** @param {{scores: Scores}} split */
       const table = ({ scores }) =>
         hasFigure(scores)
           ? h("div", { class: "small" }, scoreTable(scores, { brief: true }))
@@ -37,7 +40,7 @@ export function startScores() {
     },
   );
   byId("score").addEventListener("click", () =>
-    attempt(byId("scoring"), () => api("POST", "/scores", {}).then(follow)),
+    attempt(byId("scoring"), () => api("POST /scores", { body: {} }).then(follow)),
   );
   follow();
 }

@@ -5,9 +5,14 @@ import { h } from "../shared/dom.js";
 import { completeSchema } from "../shared/labels.js";
 import { count, duration, number } from "../shared/words.js";
 
+/** @import { SchemaRecord } from "../shared/labels.js" */
+
+/** @param {Record<string, number>} counts */
 const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
 
+/** @param {Reply<"GET /status">} status */
 export function totals(status) {
+  /** @param {Record<string, number>} counts */
   const kinds = (counts) => count(Object.keys(counts).length, "label");
   return [
     [
@@ -33,8 +38,14 @@ export function totals(status) {
   );
 }
 
+/**
+ * @param {string} title
+ * @param {{name: string, colour?: string}[]} kinds
+ * @param {Record<string, number>} counts
+ */
 function rows(title, kinds, counts) {
   const most = Math.max(FEW, ...Object.values(counts));
+  /** @param {(typeof kinds)[number]} kind @param {number} value */
   const row = ({ name, colour }, value = counts[name] ?? 0) =>
     h(
       "tr",
@@ -56,6 +67,11 @@ function rows(title, kinds, counts) {
   );
 }
 
+/**
+ * @param {SchemaRecord} record
+ * @param {Record<string, number>} entityCounts
+ * @param {Record<string, number>} relationCounts
+ */
 export function labels(record, entityCounts, relationCounts) {
   const { entities, relations } = completeSchema(record);
   if (!entities.length)
@@ -89,6 +105,7 @@ export function labels(record, entityCounts, relationCounts) {
   ];
 }
 
+/** @param {Reply<"GET /tasks/set-aside">} tasks @param {number} total */
 export function setAside(tasks, total) {
   if (!tasks.length)
     return [
@@ -98,6 +115,7 @@ export function setAside(tasks, total) {
         "Nothing so far. What you flag or skip waits here, with your comment.",
       ),
     ];
+  /** @param {(typeof tasks)[number]} task */
   const row = (task) =>
     h(
       "li",

@@ -5,7 +5,12 @@ import { byId } from "../shared/dom.js";
 import { onSubmit } from "../shared/feedback.js";
 
 onSubmit("form", byId("result"), async () => {
-  await api("POST", "/session", { name: byId("name").value, password: byId("password").value });
+  await api("POST /session", {
+    body: {
+      name: byId("name", HTMLInputElement).value,
+      password: byId("password", HTMLInputElement).value,
+    },
+  });
   const next = new URL(new URLSearchParams(location.search).get("next") ?? "/", location.origin);
   location.replace(next.origin === location.origin ? next.href : "/");
 });

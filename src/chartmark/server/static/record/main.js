@@ -10,20 +10,22 @@ import { count, listed } from "../shared/words.js";
 const PAGE = 50;
 const [result, erased] = [byId("history-result"), byId("erase-result")];
 const moments = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "medium" });
-let [oldest, asked] = [null, 0];
+/** @type {number | undefined} */
+let oldest;
+let asked = 0;
 
+/** @param {number} [before] */
 async function load(before) {
-  const filters = Object.fromEntries(
-    ["author", "action", "note"].map((name) => [name, byId(name).value.trim()]),
-  );
+  const filters = {
+    author: byId("author", HTMLSelectElement).value.trim(),
+    action: byId("action", HTMLSelectElement).value.trim(),
+    note: byId("note", HTMLInputElement).value.trim(),
+  };
   const turn = ++asked;
-  const found = await api(
-    "GET",
-    `/history?${new URLSearchParams({ ...filters, limit: PAGE, ...(before && { before }) })}`,
-  );
+  const found = await api("GET /history", { query: { ...filters, limit: PAGE, before } });
   if (turn !== asked) return;
   if (!before) {
-    for (const name of ["author", "action"]) {
+    for (const name of /** @type {const} */ (["author", "action"])) {
       draw(
         name,
         h("option", { value: "" }, "any"),
@@ -34,6 +36,7 @@ async function load(before) {
     }
     draw("events");
   }
+  /** @param {Reply<"GET /history">["events"][number]} e */
   const line = (e) =>
     h(
       "tr",
@@ -52,8 +55,11 @@ async function load(before) {
 }
 
 async function erase() {
-  const wanted = { [byId("erase-kind").value]: byId("erase-id").value.trim() };
-  const found = await api("POST", "/erasures", { ...wanted, dry_run: true });
+  const kind = byId("erase-kind", HTMLSelectElement).value;
+  const erasedId = byId("erase-id", HTMLInputElement).value.trim();
+  const wanted = kind === "patient" ? { patient: erasedId } : { note: erasedId };
+  const found = await api("POST /erasures", { body: { ...wanted, dry_run: true } });
+  /** @param {Reply<"POST /erasures">} erased */
   const going = ({ notes, models }) =>
     listed([count(notes, "note"), ...models.map((name) => `the ${name} model`)]);
   const boxes = found.also.map((id) =>
@@ -65,7 +71,9 @@ async function erase() {
   });
   const total = h("span", {}, going(found));
   async function recount() {
-    total.textContent = going(await api("POST", "/erasures", { ...chosen(), dry_run: true }));
+    total.textContent = going(
+      await api("POST /erasures", { body: { ...chosen(), dry_run: true } }),
+    );
   }
   const said = [
     h(
@@ -90,17 +98,16 @@ async function erase() {
       "On a large project, saving pauses for some seconds. The live model is then trained again.",
     ),
   ];
-  if (!(await ask(`Erase ${Object.entries(wanted)[0].join(" ")}?`, said, ["Erase for good"])))
-    return;
+  if (!(await ask(`Erase ${kind} ${erasedId}?`, said, ["Erase for good"]))) return;
   erased.replaceChildren(notice("", "Erasing…"));
-  const gone = going(await api("POST", "/erasures", chosen()));
+  const gone = going(await api("POST /erasures", { body: chosen() }));
   erased.replaceChildren(
     notice(
       "good",
       `Erased ${gone}. Backups, exports and downloads made earlier still hold the notes.`,
     ),
   );
-  byId("erase").reset();
+  byId("erase", HTMLFormElement).reset();
   await load();
 }
 
@@ -109,6 +116,6 @@ onSubmit("filter", result, () => load());
 byId("filter").addEventListener("change", () => attempt(result, () => load()));
 byId("more").addEventListener("click", () => attempt(result, () => load(oldest)));
 byId("export").addEventListener("click", () =>
-  attempt(result, async () => save(await api("POST", "/exports/history", {}))),
+  attempt(result, async () => save(await api("POST /exports/history", { body: {} }))),
 );
 attempt(result, () => load());

@@ -3,6 +3,9 @@
 import { h } from "../shared/dom.js";
 import { count, listed, number, when } from "../shared/words.js";
 
+/** @typedef {NonNullable<Reply<"GET /final-model">["model"]>} FinalModel */
+
+/** @param {number} seconds */
 export function duration(seconds) {
   const minutes = Math.round(seconds / 60);
   if (seconds < 60) return "under a minute";
@@ -11,10 +14,15 @@ export function duration(seconds) {
     : `about ${count(Math.round(minutes / 30) / 2, "hour")}`;
 }
 
+/** @param {number | null} seconds */
 export const timeLeft = (seconds) =>
   seconds == null ? "" : ` Time left in this step: ${duration(seconds)}.`;
 
-/** Which model `use` refers to, as in "Tables are made with". */
+/**
+ * Which model `use` refers to, as in "Tables are made with".
+ * @param {string} use
+ * @param {FinalModel | null} model
+ */
 export function inUse(use, model) {
   if (!model)
     return [`${use} the `, h("strong", {}, "live model"), ", the one that makes your suggestions."];
@@ -25,7 +33,9 @@ export function inUse(use, model) {
   ];
 }
 
+/** @param {FinalModel["recipe"]} recipe */
 export function layers({ entities, relations, options }) {
+  /** @param {string} layer @param {string} name */
   const part = (layer, name) => {
     const encoder = options[`${layer}.encoder`];
     return `${name}${encoder ? ` (${encoder})` : ""} for ${layer}`;
@@ -33,9 +43,13 @@ export function layers({ entities, relations, options }) {
   return listed([part("entities", entities), ...(relations ? [part("relations", relations)] : [])]);
 }
 
+/** @param {number} bytes */
 export const megabytes = (bytes) => `${number(Math.ceil(bytes / 1e6))} MB`;
 
-/** What has changed since the model was trained, or "" if nothing has. */
+/**
+ * What has changed since the model was trained, or "" if nothing has.
+ * @param {FinalModel} model
+ */
 export function changes({ changed_notes: notes, changed, renamed }) {
   const what = [
     ...(notes ? [`confirmed work in ${count(notes, "note")}`] : []),

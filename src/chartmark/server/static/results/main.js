@@ -1,8 +1,8 @@
 // The Results page: starting a run and following it.
 
-import { Upload } from "../setup/uploading.js";
+import { uploadFrom } from "../setup/uploading.js";
 import { api } from "../shared/api.js";
-import { byId, h } from "../shared/dom.js";
+import { byId, draw, h } from "../shared/dom.js";
 import { watchErasures } from "../shared/erasures.js";
 import { attempt, lossReport, notice, onSubmit } from "../shared/feedback.js";
 import { count, number, when } from "../shared/words.js";
@@ -12,6 +12,7 @@ import { showRows, startRows } from "./rows.js";
 
 const place = byId("run");
 
+/** @param {Reply<"GET /results">} run */
 function describe(run) {
   if (run.state === "failed") return [notice("error", `The tables were not made: ${run.failure}`)];
   if (run.state === "running") {
@@ -39,24 +40,24 @@ function describe(run) {
   ];
   return [
     run.stale ? notice("", ...stale) : notice("good", made),
-    run.failed && notice("error", failed),
+    run.failed > 0 && notice("error", failed),
     lossReport(run.loss),
   ];
 }
 
-let timer, shown;
+let [timer, shown] = [0, ""];
 
 async function follow() {
   clearTimeout(timer);
-  const run = await api("GET", "/results");
+  const run = await api("GET /results");
   const [running, done] = [run.state === "running", run.state === "done"];
   // Work in another tab makes the tables out of date, so a finished run is followed too.
   clearTimeout(timer);
   if (running || done) timer = setTimeout(() => attempt(place, follow), running ? 400 : 2000);
   if (shown === JSON.stringify(run)) return;
-  const listed = done && JSON.parse(shown ?? "{}").state === "done";
+  const listed = done && JSON.parse(shown || "{}").state === "done";
   shown = JSON.stringify(run);
-  place.replaceChildren(...describe(run).filter(Boolean));
+  draw("run", describe(run));
   Object.assign(byId("start"), {
     disabled: running,
     textContent: done ? "Make again" : "Make tables",
@@ -69,14 +70,15 @@ async function follow() {
 }
 
 onSubmit("make", place, async () => {
-  const [file] = byId("concepts").files;
-  const concepts = file ? await new Upload([{ name: file.name, file }]).id() : null;
-  await api("POST", "/results", { table_format: byId("format").value, concepts });
-  shown = undefined;
+  const concepts = await uploadFrom("concepts");
+  await api("POST /results", {
+    body: { table_format: byId("format", HTMLSelectElement).value, concepts },
+  });
+  shown = "";
   await follow();
 });
 byId("stop").addEventListener("click", () =>
-  attempt(place, () => api("DELETE", "/results").then(follow)),
+  attempt(place, () => api("DELETE /results").then(follow)),
 );
 attempt(place, () => startRows().then(follow));
 startFinal();

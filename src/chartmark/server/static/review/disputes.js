@@ -1,23 +1,40 @@
 // Settling two versions of a text, side by side.
 
-import { api } from "../shared/api.js";
+import { api, hasStatus } from "../shared/api.js";
 import { ask } from "../shared/dialog.js";
-import { byId, draw, h } from "../shared/dom.js";
+import { byId, draw, h, ticked } from "../shared/dom.js";
 import { attempt, notice, onSubmit } from "../shared/feedback.js";
 import { excerpt } from "../shared/figures.js";
 import { completeSchema } from "../shared/labels.js";
+import { must } from "../shared/must.js";
 import { count, number } from "../shared/words.js";
 
-const [form, result] = [byId("dispute"), byId("dispute-result")];
-const postponed = new Set();
-let dispute;
+/** @import { Child } from "../shared/dom.js" */
+/** @import { SchemaRecord } from "../shared/labels.js" */
 
-/** Offsets count code points, so the text is cut as an array of them. */
+/**
+ * @typedef {Reply<"GET /disputes/{double}">} Dispute
+ * @typedef {Sent<"PUT /disputes/{double}">["choices"][number]} Choice
+ */
+
+const [form, result] = [byId("dispute"), byId("dispute-result")];
+/** @type {Set<number>} */
+const postponed = new Set();
+/** @type {Dispute | null} */
+let dispute = null;
+
+/**
+ * Offsets count code points, so the text is cut as an array of them.
+ * @param {string} text
+ * @param {Dispute["first"]} version
+ * @param {Map<string, string>} colours
+ */
 function version(text, { marks }, colours) {
   const points = [...text];
   const cuts = [
     ...new Set([0, points.length, ...marks.flatMap(({ start, end }) => [start, end])]),
   ].sort((a, b) => a - b);
+  /** @param {number} start @param {number} place */
   const piece = (start, place) => {
     const end = cuts[place + 1];
     const [words, over] = [
@@ -28,7 +45,7 @@ function version(text, { marks }, colours) {
     return over.length
       ? h(
           "mark",
-          { style: { "--colour": colours.get(over.at(-1).label) ?? "#777777" } },
+          { style: { "--colour": colours.get(must(over.at(-1)).label) ?? "#777777" } },
           words,
           names,
         )
@@ -37,7 +54,9 @@ function version(text, { marks }, colours) {
   return h("div", { class: "version", dir: "auto", tabindex: 0 }, cuts.slice(0, -1).map(piece));
 }
 
+/** @param {Dispute["points"][number]} point @param {number} place */
 function point({ layer, first, second }, place) {
+  /** @param {Choice} value @param {Child[]} content */
   const choice = (value, ...content) =>
     h(
       "label",
@@ -46,6 +65,7 @@ function point({ layer, first, second }, place) {
       h("div", {}, content),
     );
   const nothing = layer === "relations" ? "No link" : "Not marked";
+  /** @param {Choice} value @param {typeof first} reading */
   const reading = (value, { says, text }) =>
     choice(value, h("strong", {}, says || nothing), h("div", { class: "small" }, excerpt(text)));
   return h(
@@ -63,31 +83,43 @@ function point({ layer, first, second }, place) {
 
 /** What is chosen for each point. A link whose entity was dropped has no choice left. */
 function choices() {
-  const chosen = dispute.points.map(
-    (_, place) => form.querySelector(`[name=point-${place}]:checked`)?.value,
+  const { points } = must(dispute);
+
+  const chosen = points.map(
+    (_, place) => /** @type {Choice | undefined} */ (ticked(form, `point-${place}`)),
   );
-  const dropped = (place) => chosen[place] && !dispute.points[place][chosen[place]]?.says;
-  return dispute.points.map(({ needs }, place) => (needs.some(dropped) ? null : chosen[place]));
+  /** @param {number} place */
+  const dropped = (place) => {
+    const choice = chosen[place];
+    return choice && (choice === "neither" || !points[place][choice].says);
+  };
+  return points.map(({ needs }, place) => (needs.some(dropped) ? null : chosen[place]));
 }
 
 function hideMoot() {
-  const points = form.querySelectorAll(".point");
-  choices().forEach(
-    (choice, place) => (points[place].hidden = points[place].disabled = choice === null),
-  );
+  const points = form.querySelectorAll("fieldset");
+  for (const [place, choice] of choices().entries())
+    points[place].hidden = points[place].disabled = choice === null;
 }
 
-function drawDispute(labels) {
+/** @param {Dispute} dispute @param {SchemaRecord} labels */
+function drawDispute({ double, first, second, text, points, note, split }, labels) {
   const colours = new Map(
     completeSchema(labels).entities.map(({ name, colour }) => [name, colour]),
   );
-  const { first, second, text, points, note, split } = dispute;
+
+  /** @param {Choice} side */
   const take = (side) => () => {
-    for (const input of form.querySelectorAll(`[value=${side}]`)) input.checked = true;
+    for (const input of form.querySelectorAll("input"))
+      if (input.value === side) input.checked = true;
     hideMoot();
   };
   const later = () =>
-    attempt(result, () => (postponed.add(dispute.double), load().then(() => scrollTo(0, 0))));
+    attempt(result, async () => {
+      postponed.add(double);
+      await load();
+      scrollTo(0, 0);
+    });
   draw(
     "dispute",
     h(
@@ -116,16 +148,17 @@ function drawDispute(labels) {
   );
 }
 
+/** @param {number} waiting */
 async function stopWaiting(waiting) {
   const what = `${count(waiting, "text")} will be used as one person annotated them, and add nothing to the agreement.`;
   if (await ask("Stop waiting for second versions?", [h("p", {}, what)], ["Use them"]))
-    await api("DELETE", "/disputes/waiting").then(load);
+    await api("DELETE /disputes/waiting").then(load);
 }
 
 async function load() {
   const [{ disputed, waiting, agreed, settled }, project] = await Promise.all([
-    api("GET", "/disputes"),
-    api("GET", "/project"),
+    api("GET /disputes"),
+    api("GET /project"),
   ]);
   if (disputed.every((double) => postponed.has(double))) postponed.clear();
   const next = disputed.find((double) => !postponed.has(double));
@@ -153,22 +186,22 @@ async function load() {
   );
   result.replaceChildren();
   draw("settled");
-  dispute = next && (await api("GET", `/disputes/${next}`));
-  if (dispute) drawDispute(project.labels);
+  dispute = next ? await api("GET /disputes/{double}", { path: { double: next } }) : null;
+  if (dispute) drawDispute(dispute, project.labels);
   else form.replaceChildren();
 }
 
 export function startDisputes() {
   form.addEventListener("change", hideMoot);
   onSubmit("dispute", result, async () => {
-    const { double, schema_revision, note } = dispute;
+    const { double, schema_revision, note } = must(dispute);
     try {
-      await api("PUT", `/disputes/${double}`, {
-        choices: choices().map((choice) => choice ?? "neither"),
-        schema_revision,
+      await api("PUT /disputes/{double}", {
+        path: { double },
+        body: { choices: choices().map((choice) => choice ?? "neither"), schema_revision },
       });
     } catch (error) {
-      if (error.status === 409) await load();
+      if (hasStatus(error, 409)) await load();
       result.scrollIntoView({ block: "center" });
       throw error;
     }

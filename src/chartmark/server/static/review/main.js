@@ -9,14 +9,18 @@ import { count } from "../shared/words.js";
 import { startAgreement } from "./agreement.js";
 import { startDisputes } from "./disputes.js";
 
-const follow = follower("/mistakes", byId("checking"), ({ waiting, searched }, running) => {
-  byId("find").disabled = running;
-  byId("check").hidden = running || !waiting;
-  byId("check").textContent = `Check ${count(waiting, "annotation")}`;
-  byId("none").hidden = running || waiting || !searched;
-});
+const follow = follower(
+  () => api("GET /mistakes"),
+  byId("checking"),
+  ({ waiting, searched }, running) => {
+    byId("find", HTMLButtonElement).disabled = running;
+    byId("check").hidden = running || !waiting;
+    byId("check").textContent = `Check ${count(waiting, "annotation")}`;
+    byId("none").hidden = running || waiting > 0 || !searched;
+  },
+);
 byId("find").addEventListener("click", () =>
-  attempt(byId("checking"), () => api("POST", "/mistakes").then(follow)),
+  attempt(byId("checking"), () => api("POST /mistakes").then(follow)),
 );
 follow();
 startDisputes();

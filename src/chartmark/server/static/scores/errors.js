@@ -7,6 +7,13 @@ import { attempt } from "../shared/feedback.js";
 import { excerpt } from "../shared/figures.js";
 import { count } from "../shared/words.js";
 
+/** @import { Assessment } from "./tables.js" */
+
+/**
+ * @typedef {Reply<"POST /errors">["errors"][number]} ShownError
+ * @typedef {Required<Sent<"POST /errors">>} Filter
+ */
+
 const KINDS = {
   miss: "missed",
   "false alarm": "false alarm",
@@ -14,9 +21,13 @@ const KINDS = {
   boundary: "wrong edges",
 };
 const [list, result] = [byId("errors"), byId("error-result")];
-let [scored, warned, asked] = [{}, false, 0];
+/** @type {Assessment["splits"]} */
+let scored = {};
+let [warned, asked] = [false, 0];
 
+/** @param {ShownError} error */
 function entry({ note, kind, gold, predicted }) {
+  /** @param {string} who @param {ShownError["gold"]} found */
   const side = (who, found) =>
     found &&
     h(
@@ -42,16 +53,19 @@ function entry({ note, kind, gold, predicted }) {
   );
 }
 
+/** @param {number} offset */
 async function load(offset) {
-  const [split, kind, label] = ["split", "kind", "label"].map(
-    (name) => byId(`error-${name}`).value || null,
-  );
+  /** @param {string} name */
+  const chosen = (name) => byId(`error-${name}`, HTMLSelectElement).value || null;
+  const split = /** @type {Filter["split"]} */ (chosen("split"));
+  const kind = /** @type {Filter["kind"]} */ (chosen("kind"));
+  const label = chosen("label");
   const turn = ++asked;
   const page = scored[split]
-    ? await api("POST", "/errors", { split, kind, label, offset })
+    ? await api("POST /errors", { body: { split, kind, label, offset } })
     : { total: 0, labels: {}, errors: [] };
   const next =
-    !scored[split] && split === "validation" && (await api("GET", "/rounds")).next_to_validate;
+    !scored[split] && split === "validation" && (await api("GET /rounds")).next_to_validate;
   if (turn !== asked) return;
   if (!offset) list.replaceChildren();
   list.append(...page.errors.map(entry));
@@ -87,23 +101,27 @@ async function load(offset) {
   byId("more-errors").hidden = list.children.length >= page.total;
 }
 
+/** @param {Event} event */
 async function changed({ target }) {
-  if (target === byId("error-split")) byId("error-label").value = "";
-  if (byId("error-split").value === "test" && scored.test && !warned) {
+  if (target === byId("error-split")) byId("error-label", HTMLSelectElement).value = "";
+  if (byId("error-split", HTMLSelectElement).value === "test" && scored.test && !warned) {
     const why =
       "Whatever you change after seeing them is fitted to the test notes, so their scores become too high. The study report counts each look.";
     warned = Boolean(
       await ask("Look at the errors on test notes?", [h("p", {}, why)], ["Look anyway"]),
     );
-    if (!warned) byId("error-split").value = "validation";
+    if (!warned) byId("error-split", HTMLSelectElement).value = "validation";
   }
   await load(0);
 }
 
-/** A new scoring goes back to the validation notes, so that no look at test errors is an accident. */
+/**
+ * A new scoring goes back to the validation notes, so that no look at test errors is an accident.
+ * @param {Assessment | null} assessment
+ */
 export function showErrors(assessment) {
   scored = assessment?.splits ?? {};
-  byId("error-split").value = "validation";
+  byId("error-split", HTMLSelectElement).value = "validation";
   attempt(result, () => load(0));
 }
 

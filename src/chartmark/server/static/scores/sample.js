@@ -7,22 +7,31 @@ import { attempt, onSubmit } from "../shared/feedback.js";
 import { cell, figures, row } from "../shared/figures.js";
 import { follower } from "../shared/jobs.js";
 import { completeSchema } from "../shared/labels.js";
+import { must } from "../shared/must.js";
 import { count, listed, number, percent } from "../shared/words.js";
 import { waitingNotice } from "./tables.js";
 
+/** @typedef {NonNullable<Reply<"GET /sample">["sample"]>} Sample */
+
+/** @type {Record<string, string>} */
 const NAMES = {
   "model-positive": "The model finds it",
   "keyword-only": "Only a keyword or a denial",
   rest: "The rest",
 };
 const place = byId("sorting");
-let sample;
+/** @type {Sample | null} */
+let sample = null;
 
-const total = (key) => sample.strata.reduce((sum, stratum) => sum + stratum[key], 0);
+/** @param {"notes" | "drawn" | "reviewed"} key */
+const total = (key) => must(sample).strata.reduce((sum, stratum) => sum + stratum[key], 0);
 
+/** @param {Reply<"GET /sample">} found @param {boolean} running */
 function show(found, running) {
-  byId("sort").disabled = running;
-  if (!(sample = found.sample)) return;
+  byId("sort", HTMLButtonElement).disabled = running;
+  sample = found.sample;
+  if (!sample) return;
+  /** @param {Sample["strata"][number]} s */
   const line = (s) =>
     row(
       NAMES[s.name],
@@ -49,6 +58,7 @@ function show(found, running) {
       `${all} The notes needed are a guess, which improves as you review.`,
     ),
   );
+  /** @param {[string, number | null]} need */
   const offer = ([margin, notes]) =>
     h(
       "option",
@@ -60,15 +70,17 @@ function show(found, running) {
     h("option", { value: "" }, "choose"),
     Object.entries(sample.needed).reverse().map(offer),
   );
-  byId("size").value = total("drawn") || Math.min(200, total("notes"));
+  byId("size", HTMLInputElement).value = `${total("drawn") || Math.min(200, total("notes"))}`;
   byId("draw").hidden = false;
   byId("annotate-sample").hidden = total("reviewed") + sample.waiting.length >= total("drawn");
 }
 
 export function startSample() {
-  const follow = follower("/sample", place, show);
+  const follow = follower(() => api("GET /sample"), place, show);
   onSubmit("event", place, async () => {
-    const labels = [...byId("event-labels").querySelectorAll(":checked")].map((box) => box.value);
+    const labels = [...byId("event-labels").querySelectorAll("input")]
+      .filter((box) => box.checked)
+      .map((box) => box.value);
     if (!labels.length) throw new Error("Tick the label of the event.");
     const kept =
       "What was annotated for it is kept, but its weighted scores can no longer be made.";
@@ -78,25 +90,29 @@ export function startSample() {
       !(await ask("Replace the sample?", [h("p", {}, kept)], ["Replace"]))
     )
       return;
-    await api("POST", "/sample", {
-      labels,
-      keywords: byId("keywords")
-        .value.split(/[,;]/)
-        .map((word) => word.trim())
-        .filter(Boolean),
+    await api("POST /sample", {
+      body: {
+        labels,
+        keywords: byId("keywords", HTMLInputElement)
+          .value.split(/[,;]/)
+          .map((word) => word.trim())
+          .filter(Boolean),
+      },
     });
-    byId("choose").open = false;
+    byId("choose", HTMLDetailsElement).open = false;
     await follow();
   });
   onSubmit("draw", place, () =>
-    api("PUT", "/sample", { notes: byId("size").valueAsNumber }).then(follow),
+    api("PUT /sample", { body: { notes: byId("size", HTMLInputElement).valueAsNumber } }).then(
+      follow,
+    ),
   );
-  byId("sample-margin").addEventListener(
-    "change",
-    ({ target }) => target.value && (byId("size").value = target.value),
-  );
+  const margin = byId("sample-margin", HTMLSelectElement);
+  margin.addEventListener("change", () => {
+    if (margin.value) byId("size", HTMLInputElement).value = margin.value;
+  });
   attempt(place, async () => {
-    const { entities, relations } = completeSchema((await api("GET", "/project")).labels);
+    const { entities, relations } = completeSchema((await api("GET /project")).labels);
     draw(
       "event-labels",
       [...entities, ...relations].map(({ name }) =>

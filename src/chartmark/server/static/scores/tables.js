@@ -3,13 +3,26 @@
 import { h } from "../shared/dom.js";
 import { notice } from "../shared/feedback.js";
 import { cell, estimate, figures, row, TOO_FEW } from "../shared/figures.js";
+import { keysOf } from "../shared/keys-of.js";
+import { must } from "../shared/must.js";
 import { count, listed, number, when } from "../shared/words.js";
+
+/** @import { Child } from "../shared/dom.js" */
+
+/**
+ * @typedef {Reply<"GET /scores">} Scored
+ * @typedef {NonNullable<Scored["assessment"]>} Assessment
+ * @typedef {Assessment["splits"][string]["scores"]} Scores
+ * @typedef {Scores["entities"]["micro"]} Score
+ * @typedef {Scored["splits"][string]} Counts
+ */
 
 const LAYERS = {
   entities: "All entities",
   attributes: "All attributes",
   relations: "All relations, end to end",
 };
+/** @type {Record<string, string>} */
 const MODELS = {
   final: "The final model",
   live: "The live model",
@@ -17,9 +30,13 @@ const MODELS = {
 };
 const FEWEST_PATIENTS = 5;
 
+/** @param {string} words */
 const moreTest = (words) => h("a", { href: "/annotate?queue=test" }, words);
 
-/** What stands between these test notes and a first figure. */
+/**
+ * What stands between these test notes and a first figure.
+ * @param {Counts} test
+ */
 export function shortfall(test) {
   const needs = `A score needs annotated test notes of at least ${FEWEST_PATIENTS} patients, with 10 examples among them. `;
   if (test.notes < FEWEST_PATIENTS)
@@ -39,15 +56,19 @@ export function shortfall(test) {
   );
 }
 
-export const hasFigure = (scores) =>
-  Object.keys(LAYERS).some((layer) => scores[layer].micro.interval);
+/** @param {Scores} scores */
+export const hasFigure = (scores) => keysOf(LAYERS).some((layer) => scores[layer].micro.interval);
 
-/** The annotated notes that do not count yet, and who could change that. */
+/**
+ * The annotated notes that do not count yet, and who could change that.
+ * @param {Scored["waiting"]} waiting
+ */
 export function waitingNotice(waiting) {
   const groups = Map.groupBy(
     waiting,
     ({ needs, people }) => `${needs}${people.length ? ` (${people.join(" or ")})` : ""}`,
   );
+  /** @param {[string, Scored["waiting"]]} group */
   const line = ([whom, notes]) =>
     h(
       "li",
@@ -67,6 +88,7 @@ export function waitingNotice(waiting) {
   );
 }
 
+/** @param {Counts | undefined} test @param {Scored["waiting"]} waiting */
 export function noScores(test, waiting) {
   if (!test)
     return h(
@@ -82,11 +104,16 @@ export function noScores(test, waiting) {
   return h("p", { class: "muted" }, first, moreTest("Annotate one now"), ".");
 }
 
-/** With the name of a `group`, for the scores of that alone. */
+/**
+ * With the name of a `group`, for the scores of that alone.
+ * @param {Assessment} assessment
+ * @param {string} split
+ * @param {string} [group]
+ */
 export function scoredOn({ model, time, stale, lenient, splits, by }, split, group) {
   const { notes, patients, scores, weighted_back: weighted } = splits[split];
   const which = group
-    ? `the ${count(scores.groups[group].notes, `${split} note`)} whose ${by} is ${group}`
+    ? `the ${count(must(scores.groups)[group].notes, `${split} note`)} whose ${by} is ${group}`
     : `${count(notes, `${split} note`)} of ${count(patients, "patient")}`;
   const on = weighted
     ? `${which}, reviewed for the rare-event sample only and weighted back`
@@ -109,7 +136,12 @@ export function scoredOn({ model, time, stale, lenient, splits, by }, split, gro
   ];
 }
 
-/** An interval narrows with the square root of the notes. Without one, F1 is taken to be 80%. */
+/**
+ * An interval narrows with the square root of the notes. Without one, F1 is taken to be 80%.
+ * @param {Score} score
+ * @param {number} notes
+ * @param {number} margin
+ */
 export function notesNeeded({ interval, support }, notes, margin) {
   if (!support) return null;
   const needed = interval
@@ -118,8 +150,17 @@ export function notesNeeded({ interval, support }, notes, margin) {
   return Number(Math.max(Math.ceil(needed), 5).toPrecision(2));
 }
 
-/** With `needs`, a last column gives what that makes of each score. With `all`, rare labels get rows too. */
+/**
+ * With `needs`, a last column gives what that makes of each score.
+ * With `all`, rare labels get rows too.
+ * @param {Scores} scores
+ * @param {object} options
+ * @param {boolean} [options.brief]
+ * @param {boolean} [options.all]
+ * @param {false | {title: string, of: (score: Score) => Child}} [options.needs]
+ */
 export function scoreTable(scores, { brief = false, all = false, needs } = {}) {
+  /** @type {("precision" | "recall" | "f1")[]} */
   const keys = brief ? ["f1"] : ["precision", "recall", "f1"];
   const titles = [
     "",
@@ -127,19 +168,25 @@ export function scoreTable(scores, { brief = false, all = false, needs } = {}) {
     ...(brief ? ["F1"] : ["Precision (PPV)", "Recall (sensitivity)", "F1"]),
     ...(needs ? [needs.title] : []),
   ];
+  /** @param {string} name @param {Score} s @param {boolean} [total] */
   const line = (name, s, total) =>
     row(
       name,
       [
         cell(number(s.support)),
         s.interval
-          ? keys.map((key) => cell(estimate(s[key], s[`${key}_interval`] ?? s.interval)))
+          ? keys.map((key) =>
+              cell(
+                estimate(s[key], key === "f1" ? s.interval : (s[`${key}_interval`] ?? s.interval)),
+              ),
+            )
           : h("td", { class: "figure muted", colspan: keys.length }, TOO_FEW),
         needs && cell(needs.of(s)),
       ],
       total,
     );
-  const body = ([layer, title]) => {
+  /** @param {keyof typeof LAYERS} layer */
+  const body = (layer) => {
     const labels = Object.entries(scores[layer].labels);
     const shown = labels.filter(([, s]) => all || s.interval).map(([name, s]) => line(name, s));
     const rest = labels.filter(([, s]) => !all && !s.interval).map(([name]) => name);
@@ -148,13 +195,18 @@ export function scoreTable(scores, { brief = false, all = false, needs } = {}) {
       : `Too few to tell: ${listed(rest)}.`;
     const few =
       rest.length > 0 && h("tr", {}, h("td", { class: "muted", colspan: titles.length }, said));
-    return labels.length > 0 && h("tbody", {}, line(title, scores[layer].micro, true), shown, few);
+    return (
+      labels.length > 0 &&
+      h("tbody", {}, line(LAYERS[layer], scores[layer].micro, true), shown, few)
+    );
   };
-  return figures(titles, Object.entries(LAYERS).map(body));
+  return figures(titles, keysOf(LAYERS).map(body));
 }
 
+/** @param {Scores} scores @param {boolean} all */
 export function accuracyTables({ tables = {} }, all) {
-  const keys = ["sensitivity", "specificity", "ppv", "npv"];
+  const keys = /** @type {const} */ (["sensitivity", "specificity", "ppv", "npv"]);
+  /** @param {[string, (typeof tables)[string][string]]} entry */
   const line = ([column, found]) =>
     row(column, [
       cell(number(found.sensitivity.of)),
@@ -178,11 +230,16 @@ export function accuracyTables({ tables = {} }, all) {
   });
 }
 
-/** The overall F1 of each group, side by side. */
-export function groupTable({ groups }, column) {
-  const layers = Object.keys(LAYERS).filter((layer) =>
+/**
+ * The overall F1 of each group, side by side.
+ * @param {NonNullable<Scores["groups"]>} groups
+ * @param {string | null} column
+ */
+export function groupTable(groups, column) {
+  const layers = keysOf(LAYERS).filter((layer) =>
     Object.values(groups).some((group) => group[layer].micro.support),
   );
+  /** @param {[string, (typeof groups)[string]]} entry */
   const line = ([name, group]) =>
     row(name, [
       cell(number(group.notes)),

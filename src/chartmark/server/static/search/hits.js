@@ -5,16 +5,24 @@ import { byId, h } from "../shared/dom.js";
 import { attempt, notice } from "../shared/feedback.js";
 import { count } from "../shared/words.js";
 
+/** @typedef {Reply<"GET /search">[number]} Hit */
+
 const PAGE = 50;
 const MOST_PLACES = 200;
 const CONTEXT = 150;
 const result = byId("search-result");
+/** @type {{query: string, hits: Hit[], more: boolean}} */
 let shown = { query: "", hits: [], more: false };
 let asked = 0;
 
+/** @param {Hit} hit */
 const waiting = (hit) => !hit.confirmed && !hit.queued;
 
-/** Show the query's hits after those given. It goes in the address, so that Back brings it again. */
+/**
+ * Show the query's hits after those given. It goes in the address, so that Back brings it again.
+ * @param {string} query
+ * @param {Hit[]} earlier
+ */
 async function search(query, earlier = []) {
   const turn = ++asked;
   history.replaceState(
@@ -22,21 +30,24 @@ async function search(query, earlier = []) {
     "",
     query ? `?${new URLSearchParams({ q: query })}` : location.pathname,
   );
-  const page = new URLSearchParams({ q: query, limit: PAGE + 1, offset: earlier.length });
-  const hits = query ? await api("GET", `/search?${page}`) : [];
+  const page = { q: query, limit: PAGE + 1, offset: earlier.length };
+  const hits = query ? await api("GET /search", { query: page }) : [];
   if (turn !== asked) return;
   shown = { query, hits: [...earlier, ...hits.slice(0, PAGE)], more: hits.length > PAGE };
   result.replaceChildren();
   draw();
 }
 
+/** @param {Hit[]} hits */
 async function queue(hits) {
   const tasks = [];
   for (let first = 0; first < hits.length; first += MOST_PLACES) {
     const places = hits
       .slice(first, first + MOST_PLACES)
       .map(({ note, start }) => ({ note, start }));
-    tasks.push(...(await api("POST", "/search/queue", { places, query: shown.query })).tasks);
+    tasks.push(
+      ...(await api("POST /search/queue", { body: { places, query: shown.query } })).tasks,
+    );
   }
   for (const hit of hits) hit.queued = true;
   const link = h(
@@ -49,10 +60,11 @@ async function queue(hits) {
   );
   draw();
   // The pressed button is gone, so the keyboard carries on from the next one.
-  const rows = [...byId("hits").children].slice(shown.hits.indexOf(hits.at(-1)));
+  const rows = [...byId("hits").children].slice(shown.hits.indexOf(hits[hits.length - 1]));
   (rows.map((row) => row.querySelector("button")).find(Boolean) ?? link).focus();
 }
 
+/** @param {typeof shown} found */
 function summary({ query, hits, more }) {
   if (!hits.length) return `No passage holds “${query}”. Try fewer words, or the start of one.`;
   return `${more ? "The first " : ""}${count(hits.length, "passage")}`;
@@ -68,7 +80,9 @@ function draw() {
   byId("hits").replaceChildren(...shown.hits.map(row));
 }
 
+/** @param {Hit} hit @param {number} place */
 function row(hit, place) {
+  /** @param {string} text */
   const cut = (text) => ([...text].length >= CONTEXT ? "…" : "");
   const id = `hit-${place}`;
   const onclick = () => attempt(result, () => queue([hit]));
@@ -102,13 +116,16 @@ function row(hit, place) {
 export function startHits() {
   byId("search").addEventListener("submit", (event) => {
     event.preventDefault();
-    attempt(result, () => search(byId("query").value.trim()));
+    attempt(result, () => search(byId("query", HTMLInputElement).value.trim()));
   });
   byId("more-hits").addEventListener("click", () =>
     attempt(result, () => search(shown.query, shown.hits)),
   );
   const query = new URLSearchParams(location.search).get("q");
-  if (query) attempt(result, () => search((byId("query").value = query)));
+  if (query) {
+    byId("query", HTMLInputElement).value = query;
+    attempt(result, () => search(query));
+  }
   byId("queue-all").addEventListener("click", () =>
     attempt(result, () => queue(shown.hits.filter(waiting))),
   );

@@ -8,13 +8,15 @@ import { completeSchema } from "../shared/labels.js";
 import { number } from "../shared/words.js";
 
 const result = byId("priority-result");
+/** @type {Promise<unknown>} */
 let saving = Promise.resolve();
 
+/** @param {HTMLInputElement} box @param {boolean} wanted */
 async function save(box, wanted) {
   try {
     // Read first, to keep what another tab has ticked.
-    const others = (await api("GET", "/project")).priorities.filter((name) => name !== box.value);
-    await api("PATCH", "/project", { priorities: wanted ? [...others, box.value] : others });
+    const others = (await api("GET /project")).priorities.filter((name) => name !== box.value);
+    await api("PATCH /project", { body: { priorities: wanted ? [...others, box.value] : others } });
     result.replaceChildren();
   } catch (error) {
     box.checked = !wanted;
@@ -22,13 +24,23 @@ async function save(box, wanted) {
   }
 }
 
-function onchange({ target }) {
-  const wanted = target.checked;
-  saving = saving.then(() => attempt(result, () => save(target, wanted)));
+/** @param {Event} event */
+function onchange(event) {
+  const box = /** @type {HTMLInputElement} */ (event.target);
+  const wanted = box.checked;
+  saving = saving.then(() => attempt(result, () => save(box, wanted)));
 }
 
+/**
+ * @param {string} title
+ * @param {{name: string, colour?: string}[]} labels
+ * @param {Record<string, number>} counts
+ * @param {string[]} priorities
+ */
 function group(title, labels, counts, priorities) {
+  /** @param {(typeof labels)[number]} label */
   const confirmed = (label) => counts[label.name] ?? 0;
+  /** @param {(typeof labels)[number]} label */
   const row = (label) =>
     h(
       "label",
@@ -51,7 +63,7 @@ function group(title, labels, counts, priorities) {
 
 export function startPriorities() {
   attempt(result, async () => {
-    const [project, status] = await Promise.all([api("GET", "/project"), api("GET", "/status")]);
+    const [project, status] = await Promise.all([api("GET /project"), api("GET /status")]);
     const { entities, relations } = completeSchema(project.labels);
     byId("priorities").replaceChildren(
       group("Entities", entities, status.taught.entities, project.priorities) ||

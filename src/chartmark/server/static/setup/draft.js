@@ -4,46 +4,91 @@
 // `sources` are the saved names whose work an item holds: none if it is new, several after a merge.
 
 import { completeSchema, PALETTE } from "../shared/labels.js";
+import { must } from "../shared/must.js";
 
+/** @import { Project, Schema, SchemaRecord } from "../shared/labels.js" */
+
+/**
+ * @typedef {object} Common
+ * @property {number} id
+ * @property {string} name
+ * @property {string} description
+ * @property {string[]} sources
+ * @property {boolean} retired
+ */
+
+/**
+ * @typedef {{colour: string, key: string | null, head: boolean}} EntityFields
+ * @typedef {{arguments: number[][], symmetric: boolean}} RelationFields
+ * @typedef {{labels: number[], values: string[]}} AttributeFields
+ * @typedef {Common & Partial<EntityFields & RelationFields & AttributeFields>} Item
+ * @typedef {keyof Schema} Layer
+ * @typedef {Record<Layer, Item[]> & {revision: number}} Draft
+ */
+
+/** @type {Layer[]} */
 export const LAYERS = ["entities", "relations", "attributes"];
 /** Lower-case letters are the annotation screen's commands. */
 export const KEYS = [..."1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 export const NOUNS = { entities: "entity label", relations: "relation", attributes: "attribute" };
 
 let lastId = 0;
+/**
+ * @template T
+ * @param {T[]} values
+ */
 const unique = (values) => [...new Map(values.map((value) => [String(value), value])).values()];
+/**
+ * @template {{name: string}} T
+ * @param {T[]} items
+ * @param {string} name
+ */
 const named = (items, name) => items.find((item) => item.name === name);
-export const entityOf = (draft, id) => draft.entities.find((entity) => entity.id === id);
+/** @param {Draft} draft @param {number} id */
+export const entityOf = (draft, id) => must(draft.entities.find((entity) => entity.id === id));
+/** @param {Item[]} items */
 export const inUse = (items) => items.filter((item) => !item.retired);
 
+/** @param {Draft} draft @param {Item} relation */
 export const livePairs = (draft, relation) =>
-  relation.arguments.filter((pair) => pair.every((id) => !entityOf(draft, id).retired));
+  must(relation.arguments).filter((pair) => pair.every((id) => !entityOf(draft, id).retired));
+/** @param {Draft} draft @param {Item} attribute */
 export const liveLabels = (draft, attribute) =>
-  attribute.labels.filter((id) => !entityOf(draft, id).retired);
+  must(attribute.labels).filter((id) => !entityOf(draft, id).retired);
 
-/** Whether every entity label it applies to is retired. It comes back when one of them does. */
+/**
+ * Whether every entity label it applies to is retired. It comes back when one of them does.
+ * @param {Draft} draft
+ * @param {Item} item
+ */
 export function dormant(draft, item) {
   if (item.arguments) return item.arguments.length > 0 && !livePairs(draft, item).length;
-  return item.labels?.length > 0 && !liveLabels(draft, item).length;
+  return Boolean(item.labels?.length) && !liveLabels(draft, item).length;
 }
 
-/** An item of a schema record, pointing at this draft's entity labels. */
+/**
+ * An item of a schema record, pointing at this draft's entity labels.
+ * @param {Draft} draft
+ * @param {Schema[Layer][number]} item
+ * @returns {Omit<Item, "id" | "sources" | "retired">}
+ */
 function linked(draft, item) {
-  const id = (name) => named(draft.entities, name).id;
-  return {
-    ...item,
-    ...(item.arguments && { arguments: item.arguments.map((pair) => pair.map(id)) }),
-    ...(item.labels && { labels: item.labels.map(id) }),
-  };
+  /** @param {string} name */
+  const id = (name) => must(named(draft.entities, name)).id;
+  if ("arguments" in item)
+    return { ...item, arguments: item.arguments.map((pair) => pair.map(id)) };
+  return "labels" in item ? { ...item, labels: item.labels.map(id) } : item;
 }
 
+/** @param {Project} project */
 export function fromProject(project) {
   const [current, known] = [completeSchema(project.labels), completeSchema(project.known)];
-  const draft = { revision: project.schema_revision };
+  /** @type {Draft} */
+  const draft = { revision: project.schema_revision, entities: [], relations: [], attributes: [] };
   for (const layer of LAYERS) {
     draft[layer] = known[layer].map((saved) => {
-      const live = named(current[layer], saved.name);
-      const item = { ...linked(draft, saved), id: ++lastId, sources: [saved.name] };
+      const live = current[layer].find(({ name }) => name === saved.name);
+      const item = { ...linked(draft, saved), id: ++lastId, sources: [saved.name], retired: false };
       if (layer === "entities") Object.assign(item, live ?? { key: null });
       return { ...item, retired: !live && !dormant(draft, item) };
     });
@@ -51,6 +96,7 @@ export function fromProject(project) {
   return draft;
 }
 
+/** @param {string[]} choices @param {Draft} draft @param {"colour" | "key"} field */
 const unused = (choices, draft, field) =>
   choices.find(
     (choice) =>
@@ -59,6 +105,7 @@ const unused = (choices, draft, field) =>
       ),
   );
 
+/** @param {Draft} draft @param {Layer} layer @param {Partial<Item>} given */
 export function add(draft, layer, given = {}) {
   const defaults = {
     entities: { colour: unused(PALETTE, draft, "colour") ?? PALETTE[0], key: null, head: false },
@@ -79,23 +126,35 @@ export function add(draft, layer, given = {}) {
   return item;
 }
 
+/** @param {Draft} draft @param {Item} item */
 export function restore(draft, item) {
   if ("key" in item) item.key = unused([item.key ?? [], KEYS].flat(), draft, "key") ?? null;
   item.retired = false;
 }
 
-/** Point everything at the ids that `change` gives for each, which may be none. */
+/**
+ * Point everything at the ids that `change` gives for each, which may be none.
+ * @param {Draft} draft
+ * @param {(id: number) => number[]} change
+ */
 function repoint(draft, change) {
   for (const relation of draft.relations) {
     relation.arguments = unique(
-      relation.arguments.map((pair) => pair.map(change)).filter((pair) => pair.every(Boolean)),
+      must(relation.arguments)
+        .map((pair) => pair.flatMap(change))
+        .filter((pair) => pair.length === 2),
     );
   }
   for (const attribute of draft.attributes)
-    attribute.labels = unique(attribute.labels.map(change).filter(Boolean));
+    attribute.labels = unique(must(attribute.labels).flatMap(change));
 }
 
-/** A label that was never saved has no work to keep, so it simply goes. */
+/**
+ * A label that was never saved has no work to keep, so it simply goes.
+ * @param {Draft} draft
+ * @param {Layer} layer
+ * @param {Item} item
+ */
 export function retire(draft, layer, item) {
   item.retired = true;
   if (item.sources.length) {
@@ -107,37 +166,51 @@ export function retire(draft, layer, item) {
     for (const attribute of draft.attributes.filter((a) => String(a.labels) === String(item.id))) {
       retire(draft, "attributes", attribute);
     }
-    repoint(draft, (id) => (id === item.id ? null : id));
+    repoint(draft, (id) => (id === item.id ? [] : [id]));
   }
   draft[layer] = draft[layer].filter((other) => other !== item);
 }
 
+/** @param {Item} target @param {Partial<Item>} other */
 function widen(target, other) {
-  if (target.arguments) target.arguments = unique([...target.arguments, ...other.arguments]);
-  if (target.labels) {
+  if (target.arguments && other.arguments)
+    target.arguments = unique([...target.arguments, ...other.arguments]);
+  if (target.labels && other.labels) {
     target.labels =
       target.labels.length && other.labels.length
         ? unique([...target.labels, ...other.labels])
         : [];
-    target.values = unique([...target.values, ...other.values]);
+    target.values = unique([...must(target.values), ...must(other.values)]);
   }
 }
 
-/** A copy of the draft in which `source` has become part of `target`. */
+/**
+ * A copy of the draft in which `source` has become part of `target`.
+ * @param {Draft} original
+ * @param {Layer} layer
+ * @param {Item} source
+ * @param {Item} target
+ */
 export function merged(original, layer, source, target) {
   const draft = structuredClone(original);
-  const into = draft[layer].find((item) => item.id === target.id);
+  const into = must(draft[layer].find((item) => item.id === target.id));
   into.sources.push(...source.sources);
   widen(into, source);
-  if (layer === "entities") repoint(draft, (id) => (id === source.id ? target.id : id));
+  if (layer === "entities") repoint(draft, (id) => [id === source.id ? target.id : id]);
   draft[layer] = draft[layer].filter((item) => item.id !== source.id);
   return draft;
 }
 
-/** The items in use that a template does not have. */
+/**
+ * The items in use that a template does not have.
+ * @param {Draft} draft
+ * @param {Layer} layer
+ * @param {Record<Layer, {name: string}[]>} template
+ */
 export const beyond = (draft, layer, template) =>
   inUse(draft[layer]).filter((item) => !named(template[layer], item.name));
 
+/** @param {Draft} draft @param {Partial<SchemaRecord>} record @param {boolean} replacing */
 export function applyTemplate(draft, record, replacing) {
   const template = completeSchema(record);
   for (const layer of replacing ? LAYERS.toReversed() : []) {
@@ -156,7 +229,11 @@ export function applyTemplate(draft, record, replacing) {
   }
 }
 
-/** Give the template's yes-or-no attributes to the main labels, or to all if none is main. */
+/**
+ * Give the template's yes-or-no attributes to the main labels, or to all if none is main.
+ * @param {Draft} draft
+ * @param {Partial<SchemaRecord>} record
+ */
 export function addDenials(draft, record) {
   const labels = inUse(draft.entities)
     .filter((entity) => entity.head)
@@ -169,20 +246,35 @@ export function addDenials(draft, record) {
   );
 }
 
+/** @param {Draft} draft @param {Layer} layer */
 const active = (draft, layer) => inUse(draft[layer]).filter((item) => !dormant(draft, item));
 
-/** The body of `PUT /api/schema`. */
+/**
+ * The body of `PUT /api/schema`.
+ * @param {Draft} draft
+ * @returns {Sent<"PUT /schema">}
+ */
 export function toChange(draft) {
+  /** @param {number} id */
   const name = (id) => entityOf(draft, id).name;
-  const record = ({ id, sources, retired, colour, key, ...item }) => ({
-    ...item,
-    ...(colour && { colour }),
-    ...(key && { key }),
-    ...(item.arguments && { arguments: livePairs(draft, item).map((pair) => pair.map(name)) }),
-    ...(item.labels && { labels: liveLabels(draft, item).map(name) }),
-  });
+  /** @param {Item} item */
+  const record = (item) => {
+    const { id, sources, retired, colour, key, ...fields } = item;
+    return {
+      ...fields,
+      ...(colour && { colour }),
+      ...(key && { key }),
+      ...(item.arguments && { arguments: livePairs(draft, item).map((pair) => pair.map(name)) }),
+      ...(item.labels && { labels: liveLabels(draft, item).map(name) }),
+    };
+  };
+  /** @param {Item} item */
   const moves = (item) =>
     item.sources.filter((source) => source !== item.name).map((source) => [source, item.name]);
+  /**
+   * @template T
+   * @param {(items: Item[]) => T} make
+   */
   const byLayer = (make) =>
     Object.fromEntries(LAYERS.map((layer) => [layer, make(active(draft, layer))]));
   return {
@@ -192,11 +284,15 @@ export function toChange(draft) {
   };
 }
 
-/** Why the draft cannot be saved, and the item at fault. Null if it can be. */
+/**
+ * Why the draft cannot be saved, and the item at fault. Null if it can be.
+ * @param {Draft} draft
+ */
 export function fault(draft) {
   for (const layer of LAYERS) {
     for (const item of active(draft, layer)) {
       const twin = draft[layer].find((other) => other !== item && other.name === item.name);
+      /** @param {string} message */
       const problem = (message) => ({ item, message });
       if (!item.name) return problem(`Give the new ${NOUNS[layer]} a name, or remove it.`);
       if (twin?.retired)

@@ -2,11 +2,16 @@
 
 import { ask } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
+import { must } from "../shared/must.js";
 import { count, listed } from "../shared/words.js";
 import { entityOf, inUse, liveLabels, livePairs } from "./draft.js";
 
+/** @import { Draft, Item } from "./draft.js" */
+
+/** @param {Item} entity */
 const title = (entity) => entity.name || "(no name yet)";
 
+/** @param {Draft} draft @param {Item} relation */
 export function pairsInWords(draft, relation) {
   const once = new Map(
     livePairs(draft, relation).map((pair) => [
@@ -19,33 +24,35 @@ export function pairsInWords(draft, relation) {
   return pairs.map((pair) => pair.join(relation.symmetric ? " ↔ " : " → ")).join(", ") || "Choose…";
 }
 
+/** @param {Draft} draft @param {Item} attribute */
 export function labelsInWords(draft, attribute) {
   return (
     listed(liveLabels(draft, attribute).map((id) => title(entityOf(draft, id)))) || "Every label"
   );
 }
 
-/** A box for each pair, so that exactly what is ticked is allowed. */
+/**
+ * A box for each pair, so that exactly what is ticked is allowed.
+ * @param {Draft} draft
+ * @param {Item} relation
+ */
 export async function pickPairs(draft, relation) {
   const entities = inUse(draft.entities);
-  const chosen = new Set(relation.arguments.map(String));
+  const chosen = new Set(must(relation.arguments).map(String));
+  /** @param {number} a @param {number} b */
   const spellings = (a, b) => (relation.symmetric ? [`${a},${b}`, `${b},${a}`] : [`${a},${b}`]);
+  /** @param {Item} from @param {Item} to */
   const cell = (from, to) => {
     if (relation.symmetric && entities.indexOf(from) > entities.indexOf(to)) return h("td");
     const keys = spellings(from.id, to.id);
-    const onchange = ({ target }) =>
-      target.checked ? chosen.add(keys[0]) : keys.forEach((key) => chosen.delete(key));
+    const onchange = () => {
+      if (box.checked) chosen.add(keys[0]);
+      else for (const key of keys) chosen.delete(key);
+    };
     const checked = keys.some((key) => chosen.has(key));
     const name = `${title(from)} ${relation.symmetric ? "and" : "to"} ${title(to)}`;
-    return h(
-      "td",
-      {},
-      h(
-        "label",
-        { title: name },
-        h("input", { type: "checkbox", "aria-label": name, checked, onchange }),
-      ),
-    );
+    const box = h("input", { type: "checkbox", "aria-label": name, checked, onchange });
+    return h("td", {}, h("label", { title: name }, box));
   };
   const corner = h("td", { class: "muted" }, relation.symmetric ? "" : "From ↓  To →");
   const grid = h(
@@ -76,10 +83,11 @@ export async function pickPairs(draft, relation) {
   }
 }
 
+/** @param {Draft} draft @param {Item} attribute */
 export async function pickLabels(draft, attribute) {
   const entities = inUse(draft.entities);
   const boxes = entities.map((entity) =>
-    h("input", { type: "checkbox", checked: attribute.labels.includes(entity.id) }),
+    h("input", { type: "checkbox", checked: must(attribute.labels).includes(entity.id) }),
   );
   const content = [
     h("p", { class: "muted" }, "With none ticked, it applies to every label."),
@@ -95,7 +103,7 @@ export async function pickLabels(draft, attribute) {
     )
   ) {
     const ticked = entities.filter((_, place) => boxes[place].checked).map((entity) => entity.id);
-    const retired = attribute.labels.filter((id) => entityOf(draft, id).retired);
+    const retired = must(attribute.labels).filter((id) => entityOf(draft, id).retired);
     attribute.labels = ticked.length ? [...ticked, ...retired] : [];
   }
 }

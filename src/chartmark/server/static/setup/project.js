@@ -2,12 +2,21 @@
 
 import { api } from "../shared/api.js";
 
-export const state = { project: null, usage: null, notes: 0 };
-/** Any of "labels", "guidelines" and "import". */
+/** @import { Project } from "../shared/labels.js" */
+
+/** @typedef {"labels" | "guidelines" | "import"} Part */
+
+/** @type {{project: Project, usage: Reply<"GET /schema/usage">, notes: number}} */
+export let state;
+/** @type {Set<Part>} */
 export const unsaved = new Set();
+/** @type {(() => unknown)[]} */
 const watchers = [];
 
-/** Call `watcher` now, and after each change. */
+/**
+ * Call `watcher` now, and after each change.
+ * @param {() => unknown} watcher
+ */
 export function watch(watcher) {
   watchers.push(watcher);
   watcher();
@@ -18,18 +27,22 @@ function changed() {
 }
 
 export async function reload() {
-  const [project, usage, status] = await Promise.all(
-    ["/project", "/schema/usage", "/status"].map((path) => api("GET", path)),
-  );
-  Object.assign(state, { project, usage, notes: status.notes });
+  const [project, usage, status] = await Promise.all([
+    api("GET /project"),
+    api("GET /schema/usage"),
+    api("GET /status"),
+  ]);
+  state = { project, usage, notes: status.notes };
   changed();
 }
 
+/** @param {Sent<"PATCH /project">} choices */
 export async function choose(choices) {
-  state.project = await api("PATCH", "/project", choices);
+  state.project = await api("PATCH /project", { body: choices });
   changed();
 }
 
+/** @param {Part} part @param {boolean} is */
 export function markUnsaved(part, is) {
   if (unsaved.has(part) === is) return;
   unsaved[is ? "add" : "delete"](part);

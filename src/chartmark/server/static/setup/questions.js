@@ -6,15 +6,25 @@ import { count, listed, number } from "../shared/words.js";
 import { beyond, dormant, inUse, LAYERS } from "./draft.js";
 import { state, unsaved } from "./project.js";
 
-/** Confirmed annotations with this label. Attributes are not counted. */
+/** @import { SchemaRecord } from "../shared/labels.js" */
+/** @import { Draft, Item, Layer } from "./draft.js" */
+
+/**
+ * Confirmed annotations with this label. Attributes are not counted.
+ * @param {Layer} layer
+ * @param {Item} item
+ */
 export function used(layer, item) {
-  const counts = new Map(Object.entries(state.usage[layer] ?? {}));
+  const counts = new Map(Object.entries(layer === "attributes" ? {} : state.usage[layer]));
   return item.sources.reduce((total, name) => total + (counts.get(name) ?? 0), 0);
 }
 
+/** @param {Layer} layer @param {Item} item */
 const work = (layer, item) => count(used(layer, item), "confirmed annotation");
 
+/** @param {Draft} draft @param {Layer} layer @param {Item} item */
 export function mergeTargets(draft, layer, item) {
+  /** @param {Item} other */
   const alike = (other) =>
     other.symmetric === item.symmetric && !other.values?.length === !item.values?.length;
   return inUse(draft[layer]).filter(
@@ -22,6 +32,7 @@ export function mergeTargets(draft, layer, item) {
   );
 }
 
+/** @param {Layer} layer @param {Item} source @param {Item} target */
 function mergeEffect(layer, source, target) {
   if (layer === "attributes")
     return `Everything marked ${source.name} will be marked ${target.name}. Where both are set, one value is kept.`;
@@ -29,7 +40,9 @@ function mergeEffect(layer, source, target) {
   return `${source.name} has ${work(layer, source)} and ${target.name} has ${number(used(layer, target))}. All ${total} will be ${target.name}; any that then coincide become one.`;
 }
 
+/** @param {Item} source @param {Item} target */
 function recheckChoice(source, target) {
+  /** @param {string} value @param {string} title @param {string} detail */
   const choice = (value, title, detail) =>
     h(
       "label",
@@ -54,13 +67,19 @@ function recheckChoice(source, target) {
   );
 }
 
-/** Resolves to `{target, recheck}`, or to nothing. */
+/**
+ * Resolves to `{target, recheck}`, or to nothing.
+ * @param {Draft} draft
+ * @param {Layer} layer
+ * @param {Item} source
+ */
 export async function askMerge(draft, layer, source) {
   const targets = mergeTargets(draft, layer, source);
   const effect = h("p", { role: "status" });
   const choice = h("div");
+  const chosen = () => targets[select.selectedIndex - 1];
   const onchange = () => {
-    const target = targets[select.value];
+    const target = chosen();
     const marked =
       target && (layer === "attributes" || (used(layer, source) && used(layer, target)));
     effect.replaceChildren(target ? mergeEffect(layer, source, target) : "");
@@ -85,13 +104,11 @@ export async function askMerge(draft, layer, source) {
     ),
   ];
   if (!(await ask(`Merge ${source.name}`, content, ["Merge and save"]))) return;
-  return {
-    target: targets[select.value],
-    recheck: Boolean(choice.querySelector("[value=recheck]:checked")),
-  };
+  return { target: chosen(), recheck: Boolean(choice.querySelector("[value=recheck]:checked")) };
 }
 
-export function askRetire(draft, layer, item) {
+/** @param {Layer} layer @param {Item} item */
+export function askRetire(layer, item) {
   const kept = used(layer, item) ? `Its ${work(layer, item)}` : "Anything marked with it";
   const content = [
     h(
@@ -105,8 +122,14 @@ export function askRetire(draft, layer, item) {
   return ask(`Retire ${item.name}?`, content, ["Retire"]);
 }
 
-/** Resolves to "add", "replace" or nothing. */
+/**
+ * Resolves to "add", "replace" or nothing.
+ * @param {Draft} draft
+ * @param {string} title
+ * @param {SchemaRecord} template
+ */
 export async function askTemplate(draft, title, template) {
+  /** @param {Layer} layer @param {Item} item */
   const name = (layer, item) =>
     used(layer, item) ? `${item.name} (${work(layer, item)})` : item.name;
   const others = LAYERS.flatMap((layer) =>
@@ -123,6 +146,7 @@ export async function askTemplate(draft, title, template) {
       "You can keep these beside the template’s labels, or retire them. A retired label keeps its annotations and can be restored.",
     ),
   ];
+  /** @type {Record<string, "replace" | "add" | undefined>} */
   const answers = { "Retire them": "replace", "Keep them too": "add" };
   return answers[await ask(`Use “${title}”`, content, Object.keys(answers))];
 }

@@ -5,13 +5,18 @@ import { count } from "../shared/words.js";
 import { languageName } from "./choices.js";
 import { state, unsaved, watch } from "./project.js";
 
-const sections = [...document.querySelectorAll("[data-step]")];
+const sections = [
+  .../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-step]")),
+];
+/** @type {NodeListOf<HTMLButtonElement>} */
 const starts = document.querySelectorAll("button.start");
+/** @type {NodeListOf<HTMLAnchorElement>} */
+const links = document.querySelectorAll(".steps li a");
 
 function show() {
   const section = sections.find((s) => `#${s.dataset.step}` === location.hash) ?? sections[0];
   for (const other of sections) other.hidden = other !== section;
-  for (const link of document.querySelectorAll(".steps li a")) {
+  for (const link of links) {
     link.ariaCurrent = link.hash === `#${section.dataset.step}` ? "step" : null;
   }
   scrollTo(0, 0);
@@ -45,7 +50,7 @@ function summarise() {
     ],
   };
   for (const [step, [done, otherwise]] of Object.entries(steps)) {
-    byId(`${step}-state`).textContent = done ? `✓ ${done}` : otherwise;
+    byId(`${step}-state`).textContent = done ? `✓ ${done}` : `${otherwise}`;
     byId(`${step}-state`).classList.toggle("done", Boolean(done));
   }
   byId("missing").textContent = missing();
@@ -53,7 +58,7 @@ function summarise() {
 }
 
 export function startSteps() {
-  addEventListener("hashchange", () => show().querySelector("h1").focus());
+  addEventListener("hashchange", () => show().querySelector("h1")?.focus());
   show();
   let leaving = false;
   // Guidelines typed a moment ago are still on their way to the disk.

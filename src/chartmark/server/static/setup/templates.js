@@ -7,6 +7,9 @@ import { applyTemplate } from "./draft.js";
 import { editor } from "./editor.js";
 import { askTemplate } from "./questions.js";
 
+/** @import { SchemaRecord } from "../shared/labels.js" */
+
+/** @type {Record<string, string>} */
 const TITLES = {
   medication: "Medications and adverse events",
   n2c2: "n2c2 2018 (medications)",
@@ -15,17 +18,19 @@ const TITLES = {
   "italian-clinical": "Italian hospital records",
 };
 
+/** @param {string} title @param {SchemaRecord} template */
 async function use(title, template) {
   const first = !editor.draft.entities.length;
   const answer = await askTemplate(editor.draft, title, template);
   if (!answer) return;
   applyTemplate(editor.draft, template, answer === "replace");
-  byId("templates").open = false;
+  byId("templates", HTMLDetailsElement).open = false;
   editor.redraw();
-  if (first) await editor.save();
-  byId("templates").querySelector("summary").focus();
+  if (first) await editor.save(editor.draft);
+  byId("templates").querySelector("summary")?.focus();
 }
 
+/** @param {[string, SchemaRecord]} entry */
 function card([name, template]) {
   const title = TITLES[name] ?? name;
   const { entities, relations, attributes } = template;
@@ -43,5 +48,5 @@ function card([name, template]) {
 }
 
 export async function startTemplates() {
-  byId("template-list").append(...Object.entries(await api("GET", "/templates")).map(card));
+  byId("template-list").append(...Object.entries(await api("GET /templates")).map(card));
 }

@@ -1,17 +1,25 @@
 // Choosing files and sending them to the server.
 
 import { api } from "../shared/api.js";
-import { byId, h } from "../shared/dom.js";
+import { byId, flatten, h } from "../shared/dom.js";
 import { attempt, notice } from "../shared/feedback.js";
+import { must } from "../shared/must.js";
+
+/** @import { Child } from "../shared/dom.js" */
+
+/**
+ * @typedef {{name: string, file: File}} Chosen Its name is a path inside whatever was chosen.
+ * @typedef {(text: string, share?: number | null) => void} Progress
+ */
 
 const AT_ONCE = 4;
 
-/** Files are `{name, file}`, where the name is a path inside whatever was chosen. */
+/** @param {string} buttonId @param {string} inputId @param {(files: Chosen[]) => unknown} use */
 export function onChosen(buttonId, inputId, use) {
-  const input = byId(inputId);
+  const input = byId(inputId, HTMLInputElement);
   byId(buttonId).addEventListener("click", () => input.click());
   input.addEventListener("change", () => {
-    const files = [...input.files].map((file) => ({
+    const files = [...must(input.files)].map((file) => ({
       name: file.webkitRelativePath || file.name,
       file,
     }));
@@ -20,45 +28,59 @@ export function onChosen(buttonId, inputId, use) {
   });
 }
 
+/** @param {FileSystemEntry} entry @returns {Promise<Chosen[]>} */
 async function filesUnder(entry) {
-  if (entry.isFile)
-    return [{ name: entry.fullPath.slice(1), file: await new Promise(entry.file.bind(entry)) }];
-  const reader = entry.createReader();
+  // Only some browsers name the two classes of entry.
+  if (entry.isFile) {
+    const leaf = /** @type {FileSystemFileEntry} */ (entry);
+    return [{ name: entry.fullPath.slice(1), file: await new Promise(leaf.file.bind(leaf)) }];
+  }
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const found = [];
   // A folder's entries come a hundred at a time.
-  for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length; ) {
+  while (true) {
+    /** @type {FileSystemEntry[]} */
+    const batch = await new Promise(reader.readEntries.bind(reader));
+    if (!batch.length) return found.flat(2);
     found.push(await Promise.all(batch.map(filesUnder)));
   }
-  return found.flat(2);
 }
 
+/** @param {DataTransfer} transfer */
 export async function dropped(transfer) {
   const reading = [...transfer.items]
     .filter((item) => item.kind === "file")
     .map((item) => {
       const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-      return entry ? filesUnder(entry) : [{ name: file.name, file }];
+      return entry ? filesUnder(entry) : file ? [{ name: file.name, file }] : [];
     });
   return (await Promise.all(reading)).flat();
 }
 
 /** Files that are sent when first needed, and kept by the server until used or discarded. */
 export class Upload {
+  /** @type {string | null} */
   #id = null;
 
+  /** @param {Chosen[]} files */
   constructor(files) {
     this.files = files;
     addEventListener("pagehide", () => this.discard());
   }
 
+  /** @param {(sent: number) => void} report */
   async id(report = () => {}) {
     if (this.#id) return this.#id;
-    const { id } = await api("POST", "/uploads");
+    const { id } = await api("POST /uploads");
     const waiting = this.files.toReversed();
     let sent = 0;
     const sender = async () => {
-      for (let next; (next = waiting.pop()); ) {
-        await api("PUT", `/uploads/${id}?${new URLSearchParams({ name: next.name })}`, next.file);
+      for (let next = waiting.pop(); next; next = waiting.pop()) {
+        await api("PUT /uploads/{id}", {
+          path: { id },
+          query: { name: next.name },
+          body: next.file,
+        });
         report(++sent);
       }
     };
@@ -76,18 +98,33 @@ export class Upload {
   discard() {
     // If this fails, the server removes the files when it stops.
     if (this.#id)
-      api("DELETE", `/uploads/${this.#id}`, undefined, { keepalive: true }).catch(() => {});
+      api("DELETE /uploads/{id}", { path: { id: this.#id }, keepalive: true }).catch(() => {});
     this.#id = null;
   }
 }
 
-/** Lock `form` while `action` runs, with its progress and then what it returns shown in `place`. */
+/**
+ * Send the file that is chosen in this input, if one is, and resolve to its upload's id.
+ * @param {string} inputId
+ */
+export async function uploadFrom(inputId) {
+  const [file] = must(byId(inputId, HTMLInputElement).files);
+  return file ? new Upload([{ name: file.name, file }]).id() : null;
+}
+
+/**
+ * Lock `form` while `action` runs, with its progress and then what it returns shown in `place`.
+ * @param {HTMLFieldSetElement} form
+ * @param {HTMLElement} place
+ * @param {(report: Progress) => Promise<Child>} action
+ */
 export async function working(form, place, action) {
   const [bar, words, focused] = [
     h("progress", { "aria-label": "Progress" }),
     h("span"),
     document.activeElement,
   ];
+  /** @type {Progress} */
   const report = (text, share = null) => {
     words.textContent = text;
     if (share === null) bar.removeAttribute("value");
@@ -95,11 +132,9 @@ export async function working(form, place, action) {
   };
   form.disabled = true;
   place.replaceChildren(notice("good row", bar, words));
-  await attempt(place, async () =>
-    place.replaceChildren(...(await action(report)).filter(Boolean)),
-  );
+  await attempt(place, async () => place.replaceChildren(...flatten(await action(report))));
   form.disabled = false;
   place.tabIndex = -1;
-  (focused.checkVisibility() ? focused : place).focus();
+  (focused instanceof HTMLElement && focused.checkVisibility() ? focused : place).focus();
   place.scrollIntoView({ block: "nearest" });
 }

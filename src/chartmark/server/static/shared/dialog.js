@@ -1,12 +1,23 @@
 // Asking before acting.
 
 import { h } from "./dom.js";
+import { must } from "./must.js";
 
-/** Resolves to the answer that was pressed, or to "" on Cancel or Escape. The last is the main one. */
+/** @import { Child } from "./dom.js" */
+
+/**
+ * Resolves to the answer that was pressed, or to "" on Cancel or Escape. The last is the main one.
+ * @param {string} title
+ * @param {Child} content
+ * @param {string[]} answers
+ * @returns {Promise<string>}
+ */
 export function ask(title, content, answers) {
+  /** @param {string} answer */
   const button = (answer) =>
     h("button", { value: answer, class: answer === answers.at(-1) && "primary" }, answer);
   const cancel = h("button", { type: "button", onclick: () => dialog.close("") }, "Cancel");
+  /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
     { "aria-labelledby": "dialog-title" },
@@ -18,7 +29,7 @@ export function ask(title, content, answers) {
       h("footer", {}, cancel, answers.map(button)),
     ),
   );
-  document.querySelector("main").append(dialog);
+  must(document.querySelector("main")).append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {

@@ -4,10 +4,11 @@ import { api } from "./api.js";
 
 const EVERY_MS = 2000;
 
+/** @param {() => unknown} then */
 export function watchErasures(then = () => location.reload()) {
   let known = Number(document.body.dataset.erasures);
   const look = async () => {
-    const found = !document.hidden && (await api("GET", "/training").catch(() => null));
+    const found = !document.hidden && (await api("GET /training").catch(() => null));
     if (found && found.erasures > known) {
       known = found.erasures;
       then();

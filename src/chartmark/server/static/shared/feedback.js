@@ -1,20 +1,34 @@
 // Telling the user how an action went.
 
-import { byId, h } from "./dom.js";
+import { messageOf } from "./api.js";
+import { byId, closest, h } from "./dom.js";
 import { number } from "./words.js";
 
+/** @import { Child } from "./dom.js" */
+
+/** @param {string} kind @param {Child[]} content */
 export const notice = (kind, ...content) => h("div", { class: `notice ${kind}` }, ...content);
 
-/** Run `action`. If it fails, say why in `place`. */
+/**
+ * Run `action`. If it fails, say why in `place`.
+ * @template T
+ * @param {HTMLElement} place
+ * @param {() => T | Promise<T>} action
+ */
 export async function attempt(place, action) {
   try {
     return await action();
   } catch (error) {
-    place.replaceChildren(notice("error", error.message));
+    place.replaceChildren(notice("error", messageOf(error)));
   }
 }
 
-/** Run `action` in place of sending the form with this id, unless it is running already. */
+/**
+ * Run `action` in place of sending the form with this id, unless it is running already.
+ * @param {string} id
+ * @param {HTMLElement} place
+ * @param {() => unknown} action
+ */
 export function onSubmit(id, place, action) {
   let running = false;
   byId(id).addEventListener("submit", async (event) => {
@@ -30,14 +44,17 @@ export function onSubmit(id, place, action) {
 addEventListener(
   "click",
   (event) => {
-    if (event.detail < 2 || !event.target.closest("button")) return;
+    if (event.detail < 2 || !closest(event, "button")) return;
     event.preventDefault();
     event.stopPropagation();
   },
   { capture: true },
 );
 
-/** What an import or export could not keep, or null if it kept everything. */
+/**
+ * What an import or export could not keep, or null if it kept everything.
+ * @param {Record<string, number>} loss
+ */
 export function lossReport(loss) {
   const lines = Object.entries(loss).map(([why, n]) => h("li", {}, `${number(n)} × ${why}`));
   return lines.length

@@ -3,13 +3,20 @@
 import { h } from "./dom.js";
 import { percent } from "./words.js";
 
+/** @import { Child } from "./dom.js" */
+
 export const TOO_FEW = "too few to tell";
 
+/** @param {number} share @param {boolean} near */
 const points = (share, near) => (100 * share).toFixed(near ? 1 : 0);
 
-/** "84% (79–88)". A tenth of a point is shown only where the interval is that narrow. */
+/**
+ * "84% (79–88)". A tenth of a point is shown only where the interval is that narrow.
+ * @param {number | null} value
+ * @param {[number, number] | null} interval
+ */
 export function estimate(value, interval) {
-  if (!interval) return h("span", { class: "muted" }, TOO_FEW);
+  if (!interval || value === null) return h("span", { class: "muted" }, TOO_FEW);
   const near = interval[1] - interval[0] < 0.04;
   const [low, high] = interval.map((end) => points(end, near));
   return [
@@ -18,9 +25,14 @@ export function estimate(value, interval) {
   ];
 }
 
+/** @param {Child[]} content */
 export const cell = (...content) => h("td", { class: "figure" }, content);
 
-/** A table whose first column names the rows, and whose others hold figures. */
+/**
+ * A table whose first column names the rows, and whose others hold figures.
+ * @param {Child[]} titles
+ * @param {Child[]} bodies
+ */
 export function figures([first, ...titles], ...bodies) {
   const head = h(
     "tr",
@@ -35,10 +47,14 @@ export function figures([first, ...titles], ...bodies) {
   );
 }
 
+/** @param {Child} name @param {Child} cells @param {boolean} total */
 export const row = (name, cells, total = false) =>
   h("tr", { class: total && "total" }, h("th", { scope: "row" }, name), cells);
 
-/** Pieces of a note, with those that are picked out marked. */
+/**
+ * Pieces of a note, with those that are picked out marked.
+ * @param {[text: string, picked: boolean][]} pieces
+ */
 export const excerpt = (pieces) =>
   h(
     "span",

@@ -1,17 +1,23 @@
 // Following work that the server does in the background.
 
-import { api } from "./api.js";
 import { h } from "./dom.js";
 import { attempt, notice } from "./feedback.js";
 
-/** Gives a function that reads `path` and calls `show` with it, again and again while it runs. */
-export function follower(path, place, show) {
-  let timer;
+/**
+ * Gives a function that calls `show` with what `read` gives, again and again while the job runs.
+ * @template {{run: Reply<"GET /mistakes">["run"]}} Found
+ * @param {() => Promise<Found>} read
+ * @param {HTMLElement} place
+ * @param {(found: Found, running: boolean) => void} show
+ */
+export function follower(read, place, show) {
+  let timer = 0;
   const follow = () =>
     attempt(place, async () => {
-      const found = await api("GET", path);
+      const found = await read();
       const { state, step, done, total, failure } = found.run;
       const bar = h("progress", { max: total, value: done || null, "aria-label": "Progress" });
+      /** @type {Partial<Record<typeof state, Node>>} */
       const said = {
         running: notice("good row", bar, `${step}…`),
         failed: notice("error", failure),

@@ -1,5 +1,12 @@
 // The schema with every default filled in, so that all pages show a label the same way.
 
+/**
+ * @typedef {Reply<"GET /project">} Project
+ * @typedef {Project["labels"]} SchemaRecord
+ * @typedef {ReturnType<typeof completeSchema>} Schema
+ * @typedef {Schema["entities"][number]} EntityLabel
+ */
+
 export const PALETTE = [
   "#332288",
   "#117733",
@@ -15,7 +22,10 @@ export const PALETTE = [
   "#777777",
 ];
 
-/** From the `labels` of `GET /api/project`. A label with no key gets a free digit while any last. */
+/**
+ * From the `labels` of `GET /api/project`. A label with no key gets a free digit while any last.
+ * @param {Partial<SchemaRecord>} record
+ */
 export function completeSchema(record) {
   const given = record.entities ?? [];
   const digits = [..."1234567890"].filter((digit) => !given.some((entity) => entity.key === digit));

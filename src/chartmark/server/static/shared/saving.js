@@ -4,12 +4,13 @@ import { api } from "./api.js";
 import { h } from "./dom.js";
 import { notice } from "./feedback.js";
 
+/** @param {{id: string, name: string}} file */
 export const save = (file) =>
   h("a", { href: `/api/exports/${file.id}`, download: file.name }).click();
 
 /** Save the final model, or else the live one. Resolves to what to tell the user. */
 export async function saveModel() {
-  const file = await api("POST", "/exports/model");
+  const file = await api("POST /exports/model");
   save(file);
   return [
     notice(

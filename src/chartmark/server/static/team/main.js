@@ -6,30 +6,40 @@ import { attempt, notice, onSubmit } from "../shared/feedback.js";
 import { may } from "../shared/person.js";
 import { startAccounts } from "./accounts.js";
 
+/** @import { Project } from "../shared/labels.js" */
+
 const own = byId("own-result");
 byId("sign-out").addEventListener("click", () =>
-  attempt(own, () => api("DELETE", "/session").then(() => location.assign("/login"))),
+  attempt(own, () => api("DELETE /session").then(() => location.assign("/login"))),
 );
 onSubmit("own", own, async () => {
-  await api("PUT", "/session/password", { old: byId("old").value, new: byId("new").value });
-  byId("own").reset();
+  await api("PUT /session/password", {
+    body: { old: byId("old", HTMLInputElement).value, new: byId("new", HTMLInputElement).value },
+  });
+  byId("own", HTMLFormElement).reset();
   own.replaceChildren(notice("good", "Changed. You are signed out everywhere else."));
 });
 
 if (may("admin")) {
-  const [inputs, result] = [[...byId("shares").querySelectorAll("input")], byId("shares-result")];
-  const show = (project) =>
-    inputs.forEach((input) => (input.value = Math.round(project[input.id] * input.dataset.scale)));
+  const result = byId("shares-result");
+  const shares = /** @type {const} */ (["blind_share", "calibration", "double_share"]).map(
+    (name) => {
+      const input = byId(name, HTMLInputElement);
+      return { name, input, scale: Number(input.dataset.scale) };
+    },
+  );
+  /** @param {Project} project */
+  const show = (project) => {
+    for (const { name, input, scale } of shares)
+      input.value = `${Math.round(project[name] * scale)}`;
+  };
   onSubmit("shares", result, async () => {
-    show(
-      await api(
-        "PATCH",
-        "/project",
-        Object.fromEntries(inputs.map((input) => [input.id, input.value / input.dataset.scale])),
-      ),
-    );
+    /** @type {Sent<"PATCH /project">} */
+    const body = {};
+    for (const { name, input, scale } of shares) body[name] = Number(input.value) / scale;
+    show(await api("PATCH /project", { body }));
     result.replaceChildren(notice("good", "Saved."));
   });
-  attempt(result, () => api("GET", "/project").then(show));
+  attempt(result, () => api("GET /project").then(show));
   startAccounts();
 }

@@ -4,18 +4,28 @@ import { FEW } from "../shared/counts.js";
 import { h } from "../shared/dom.js";
 import { notice } from "../shared/feedback.js";
 import { cell, figures, row } from "../shared/figures.js";
+import { must } from "../shared/must.js";
 import { listed, number, percent } from "../shared/words.js";
 
+/**
+ * @typedef {Reply<"GET /status">["outlook"]} Outlook
+ * @typedef {NonNullable<Outlook>["signals"][number]} Signal
+ */
+
+/** @type {Partial<Record<Signal["state"], string>>} */
 const TAGS = { learned: "good", "lacks examples": "caution", "never predicted": "caution" };
 let unfolded = false;
 
+/** @param {number} value */
 const gain = (value) =>
   value < 0.005
     ? "under half a point"
     : `about ${(100 * value).toFixed(value < 0.03 ? 1 : 0)} points`;
+/** @param {string[]} names */
 const short = (names) =>
   listed(names.length > 8 ? [...names.slice(0, 6), `${names.length - 6} others`] : names);
 
+/** @param {Outlook} found */
 export function outlook(found) {
   if (!found)
     return [
@@ -28,7 +38,8 @@ export function outlook(found) {
   const { stop, signals, words_an_hour: pace } = found;
   const gains = signals
     .filter((s) => !s.label && s.hour_gain != null)
-    .map((s) => `${gain(s.hour_gain)} for ${s.layer}`);
+    .map((s) => `${gain(must(s.hour_gain))} for ${s.layer}`);
+  /** @param {Signal["state"][]} states */
   const having = (...states) =>
     signals.filter((s) => s.label && states.includes(s.state)).map((s) => s.label);
   const [lacking, silent, improving] = [
@@ -43,7 +54,15 @@ export function outlook(found) {
     : gains.length
       ? going
       : "Too early to tell. Keep going.";
-  const ontoggle = ({ target }) => (unfolded = target.open);
+  const details = h(
+    "details",
+    { open: unfolded },
+    h("summary", {}, "The signals for each label"),
+    table(signals),
+  );
+  details.addEventListener("toggle", () => {
+    unfolded = details.open;
+  });
   return [
     notice(
       stop ? "good" : "",
@@ -62,25 +81,27 @@ export function outlook(found) {
     silent.length > 0 &&
       h("p", {}, `Not learned, as the model never predicts them: ${short(silent)}.`),
     stop && improving.length > 0 && h("p", {}, `Still improving: ${short(improving)}.`),
-    h(
-      "details",
-      { open: unfolded, ontoggle },
-      h("summary", {}, "The signals for each label"),
-      table(signals),
-    ),
+    details,
   ];
 }
 
+/** @param {Signal[]} signals */
 function table(signals) {
+  /**
+   * @template T
+   * @param {T | null} value
+   * @param {(value: T) => string} shown
+   */
   const known = (value, shown) =>
     cell(value == null ? h("span", { class: "muted" }, "–") : shown(value));
+  /** @param {Signal} s */
   const line = (s) =>
     row(
       s.label || `All ${s.layer}`,
       [
         cell(h("span", { class: `tag ${TAGS[s.state] ?? ""}` }, s.state)),
         known(s.change, percent),
-        known(s.corrections, (now) => `${s.peak_corrections.toFixed(1)} → ${now.toFixed(1)}`),
+        known(s.corrections, (now) => `${must(s.peak_corrections).toFixed(1)} → ${now.toFixed(1)}`),
         known(s.levelled_off, (level) => (level ? "level" : "rising")),
         cell(
           s.hour_gain == null
