@@ -1,18 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The dev extra brings Node, so that every machine checks the scripts with the same one.
+NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm
 
-.PHONY: demo test test-wheel benchmarks browser
+.PHONY: demo test test-js test-wheel benchmarks browser
 
 demo: .venv/installed
 	$(BIN)/chartmark demo
 
-test: .venv/installed-dev browser
+test: .venv/installed-dev browser test-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	@# With a thread for each core in each process, they would wait on one another.
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
+
+test-js: .venv/installed-dev node_modules/installed
+	$(BIN)/python -m tests.openapi build/openapi.json
+	$(NPM) run --silent lint
+	$(NPM) run --silent types
+	$(NPM) test --silent
 
 test-wheel:
 	$(PYTHON) tests/installed.py wheel
@@ -36,4 +44,8 @@ $(BIN)/python:
 
 .venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	touch $@
+
+node_modules/installed: package.json package-lock.json | .venv/installed-dev
+	$(NPM) ci --loglevel error
 	touch $@
