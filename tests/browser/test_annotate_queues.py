@@ -214,3 +214,12 @@ def test_a_click_on_a_new_entity_lets_it_be_relabelled(tmp_path, serve, page, wo
     page.mouse.click(box["left"] + 8, box["top"] + 10)
     page.locator("#labels").get_by_role("button", name="Sign").click()
     assert screen.stored() == {f"{words} Sign"}
+
+
+def test_keys_work_after_the_project_could_not_be_read(tmp_path, serve, page):
+    server = serve(project_of(tmp_path, notes(4), kind="suggestions"))
+    page.route("**/api/project", lambda route: route.abort(), times=1)
+    screen = Screen(page, server, "queue=pair")
+    expect(page.locator("#empty")).to_contain_text("could not be opened")
+    screen.press("g h q")
+    assert screen.passage
