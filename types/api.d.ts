@@ -33,16 +33,22 @@ type Complete<T, Name> = unknown extends T
         : { [K in keyof T]-?: Complete<T[K], K> }
       : T;
 
-/** The compiler reports unknown fields only in a literal. The server refuses them anywhere. */
+/** The compiler reports unknown fields only in a literal. This finds them in a variable too. */
 type Only<Given, Allowed> = [Allowed] extends [Blob]
   ? Given
   : Given & Record<Exclude<keyof Given, keyof Allowed>, never>;
 
-type Needed<Name extends string, T> = [T] extends [undefined]
+/** A part of a call, which a route has no use for, may have, or needs. */
+type Part<Name extends string, Allowed, Given = Allowed> = [Allowed] extends [undefined]
   ? { [N in Name]?: never }
-  : undefined extends T
-    ? { [N in Name]?: T }
-    : { [N in Name]: T };
+  : undefined extends Allowed
+    ? { [N in Name]?: Only<Given, NonNullable<Allowed>> }
+    : { [N in Name]: Only<Given, Allowed> };
+
+type Call<R extends Route, Body, Asked> = Part<"path", ByRoute[R]["parameters"]["path"]> &
+  Part<"query", Query<R>, Asked> &
+  Part<"body", Sent<R>, Body> &
+  Pick<RequestInit, "signal" | "keepalive">;
 
 declare global {
   type Route = keyof ByRoute;
@@ -66,12 +72,9 @@ declare global {
 
   type Query<R extends Route> = ByRoute[R]["parameters"]["query"];
 
-  type Call<R extends Route, Body> = Needed<"path", ByRoute[R]["parameters"]["path"]> &
-    Needed<"query", Query<R>> &
-    ([Sent<R>] extends [undefined] ? { body?: never } : { body: Only<Body, Sent<R>> }) &
-    Pick<RequestInit, "signal" | "keepalive">;
-
   /** What follows the route in a call of `api`, which is optional where the route needs nothing. */
-  type CallArguments<R extends Route, Body> =
-    object extends Call<R, Sent<R>> ? [call?: Call<R, Body>] : [call: Call<R, Body>];
+  type CallArguments<R extends Route, Body, Asked> =
+    object extends Call<R, Sent<R>, Query<R>>
+      ? [call?: Call<R, Body, Asked>]
+      : [call: Call<R, Body, Asked>];
 }

@@ -62,8 +62,9 @@ async function request(route, { path = {}, query = {}, body, ...options } = {}) 
  * `api("PUT /tasks/{task}", { path: { task }, body })`. A body goes as JSON, unless it is a file.
  * @template {Route} R
  * @template {Sent<R>} Body
+ * @template {Query<R>} Asked
  * @param {R} route
- * @param {CallArguments<R, Body>} call
+ * @param {CallArguments<R, Body, Asked>} call
  * @returns {Promise<Reply<R>>}
  */
 export async function api(route, ...call) {
