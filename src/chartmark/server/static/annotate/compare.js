@@ -33,7 +33,7 @@ const missing = (from, among) =>
   [...from].filter(([key, { state }]) => among.get(key)?.state !== state);
 
 /**
- * What `a` has that `b` lacks, as `{item, pair}`.
+ * What `a` has that `b` lacks.
  * @param {Markup} a
  * @param {Markup} b
  * @param {Rules} rules

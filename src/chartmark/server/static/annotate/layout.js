@@ -72,7 +72,6 @@ const within = (span, width) =>
 const shorten = (text) => (text.length > 60 ? `${text.slice(0, 59)}…` : text);
 
 /**
- * Gives `marks` (one for each entity, with its `boxes`), `arcs`, and the `lanes` of each row.
  * @param {Pick<Markup, "entities" | "relations">} markup
  * @param {Rows} rows
  * @returns {Layout}

@@ -185,7 +185,7 @@ export class Rows {
   }
 
   /**
-   * The `{row, x}` that a span covers: more than one if it wraps or changes direction.
+   * The pieces of rows that a span covers: more than one if it wraps or changes direction.
    * @param {Span} span
    */
   pieces(span) {

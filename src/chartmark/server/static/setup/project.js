@@ -6,7 +6,10 @@ import { api } from "../shared/api.js";
 
 /** @typedef {"labels" | "guidelines" | "import"} Part */
 
-/** @type {{project: Project, usage: Reply<"GET /schema/usage">, notes: number}} */
+/**
+ * Set by the first `reload`, which the page waits for before it starts anything else.
+ * @type {{project: Project, usage: Reply<"GET /schema/usage">, notes: number}}
+ */
 export let state;
 /** @type {Set<Part>} */
 export const unsaved = new Set();

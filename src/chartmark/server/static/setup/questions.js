@@ -68,7 +68,7 @@ function recheckChoice(source, target) {
 }
 
 /**
- * Resolves to `{target, recheck}`, or to nothing.
+ * Resolves to nothing if it is called off.
  * @param {Draft} draft
  * @param {Layer} layer
  * @param {Item} source
