@@ -14,7 +14,12 @@ export function afterPaint(then) {
   });
 }
 
-/** @param {string} name @param {number} start */
+/**
+ * The workbench benchmark reads these: `edit` runs from a key or click to the painted edit, `next`
+ * from ending a task to the next one painted, and `open` is any other opening.
+ * @param {string} name
+ * @param {number} start
+ */
 export function measure(name, start) {
   performance.measure(`chartmark:${name}`, { start });
 }
