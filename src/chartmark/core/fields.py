@@ -46,9 +46,9 @@ def as_id(value: object, key: str) -> str:
 
 
 def as_whole(value: object, key: str) -> int:
-    if type(value) is str and value.isdecimal() and len(value) < 13:
-        return int(value)
     if (type(value) is int or (type(value) is float and value.is_integer())) and 0 <= value < 1e12:
+        return int(value)
+    if type(value) is str and value.isdecimal() and len(value) < 13:
         return int(value)
     raise wrong(key, value, "a whole number from 0 up")
 
@@ -74,7 +74,8 @@ def values(record: Mapping[str, Any], key: str) -> list[Any]:
 
 
 def objects(record: Mapping[str, Any], key: str) -> list[Record]:
-    return [an_object(item, f'Each item of "{key}"') for item in values(record, key)]
+    what = f'Each item of "{key}"'
+    return [an_object(item, what) for item in values(record, key)]
 
 
 def optional_id(record: Mapping[str, Any], key: str) -> str | None:
