@@ -117,6 +117,7 @@ RELATION = 'entities = ["A", "B"]\n[[relations]]\nname = "r"\n'
         ('entities = ["é"]'.encode("latin-1"), "UTF-8"),
         ('entity = ["A"]', "Unknown key 'entity'. Choose from: entities"),
         ("[entities.A]", r"headed \[\[entities\]\]"),
+        ('entities = [{name = "A", head = 0}]', '"head" must be true or false'),
         ("entities = [1]", "Entry 1 of entities: It must be a table"),
         ('entities = ["A", {key = "1"}]', "Entry 2 of entities: It needs a name"),
         ('entities = ["A", "A"]', "'A' twice"),

@@ -48,8 +48,6 @@ def as_id(value: object, key: str) -> str:
 def as_whole(value: object, key: str) -> int:
     if (type(value) is int or (type(value) is float and value.is_integer())) and 0 <= value < 1e12:
         return int(value)
-    if type(value) is str and value.isdecimal() and len(value) < 13:
-        return int(value)
     raise wrong(key, value, "a whole number from 0 up")
 
 
@@ -57,12 +55,28 @@ def text(record: Mapping[str, Any], key: str) -> str:
     return typed(record.get(key), str, key)
 
 
-def flag(record: Mapping[str, Any], key: str) -> bool:
-    return typed(record.get(key) or False, bool, key)
+def optional(record: Mapping[str, Any], key: str, kind: type[T]) -> T:
+    """The empty value of the kind where the key is absent or null."""
+    return kind() if record.get(key) is None else typed(record[key], kind, key)
+
+
+def optional_id(record: Mapping[str, Any], key: str) -> str | None:
+    value = record.get(key)
+    return None if value is None or value == "" else as_id(value, key)
+
+
+def each_object(items: list[Any], key: str) -> list[Record]:
+    what = f'Each item of "{key}"'
+    return [an_object(item, what) for item in items]
+
+
+# The rest are for other tools' files, which quote numbers and have any empty value for none.
 
 
 def whole(record: Mapping[str, Any], key: str) -> int:
-    return as_whole(record.get(key), key)
+    value = record.get(key)
+    quoted = isinstance(value, str) and value.isdecimal() and len(value) < 13
+    return int(str(value)) if quoted else as_whole(value, key)
 
 
 def part(record: Mapping[str, Any], key: str) -> Record:
@@ -74,13 +88,7 @@ def values(record: Mapping[str, Any], key: str) -> list[Any]:
 
 
 def objects(record: Mapping[str, Any], key: str) -> list[Record]:
-    what = f'Each item of "{key}"'
-    return [an_object(item, what) for item in values(record, key)]
-
-
-def optional_id(record: Mapping[str, Any], key: str) -> str | None:
-    value = record.get(key)
-    return None if value is None or value == "" else as_id(value, key)
+    return each_object(values(record, key), key)
 
 
 def name(record: Mapping[str, Any], *keys: str) -> str:

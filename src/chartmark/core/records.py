@@ -20,7 +20,7 @@ from chartmark.core.annotations import (
 )
 from chartmark.core.document import Document, Split
 from chartmark.core.errors import InvalidValueError
-from chartmark.core.fields import Record, as_id, as_whole, objects, optional_id, typed
+from chartmark.core.fields import Record, as_id, as_whole, optional, optional_id, typed
 from chartmark.core.held_out import squashed
 from chartmark.core.loss import LossReport
 
@@ -119,9 +119,8 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
     entities, by_id = _entities(record, text, loss)
     predicted = optional_id(record, "predicted")
     if record.get("reviewed") is not None:
-        reviewed = tuple(map(_review, objects(record, "reviewed")))
+        reviewed = tuple(map(_review, _objects(record, "reviewed")))
     elif record.get("entities") is not None and predicted is None:
-        typed(record["entities"], list, "entities")  # An empty cell confirms nothing.
         reviewed = (Review(0, len(text)),)
     else:
         reviewed = ()
@@ -131,7 +130,7 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
         entities,
         _relations(record, by_id, loss),
         reviewed,
-        tuple(_judgement(item, by_id) for item in objects(record, "judgements")),
+        tuple(_judgement(item, by_id) for item in _objects(record, "judgements")),
         tuple(_spans(record, "sentences")),
         patient=optional_id(record, "patient"),
         date=_date(record.get("date")),
@@ -145,6 +144,10 @@ def document_from_record(record: Mapping[str, Any], loss: LossReport | None = No
 def _known_key(key: str, record: Mapping[str, Any]) -> str:
     plain = key.strip().lower()
     return plain if plain in KEYS and plain not in record else key
+
+
+def _objects(record: Mapping[str, Any], key: str) -> list[Record]:
+    return fields.each_object(optional(record, key, list), key)
 
 
 def _scalar(value: object, key: str) -> str:
@@ -166,7 +169,7 @@ def _names(item: Record, key: str) -> frozenset[str] | None:
 
 
 def _spans(record: Mapping[str, Any], key: str) -> list[Span]:
-    pairs = fields.values(record, key)
+    pairs = optional(record, key, list)
     if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
         raise InvalidValueError(f'Each item of "{key}" must be a pair [start, end].')
     return [(as_whole(start, key), as_whole(end, key)) for start, end in pairs]
@@ -174,14 +177,14 @@ def _spans(record: Mapping[str, Any], key: str) -> list[Span]:
 
 def _fragments(item: Record) -> tuple[Span, ...]:
     spans = _spans(item, "fragments")
-    spans = spans or [(fields.whole(item, "start"), fields.whole(item, "end"))]
+    spans = spans or [(as_whole(item.get("start"), "start"), as_whole(item.get("end"), "end"))]
     if any(start >= end for start, end in spans):
         raise InvalidValueError(f"The entity at {spans} must end after it starts.")
     return merge_spans(spans)
 
 
 def _entity(item: Record, text: str) -> Entity:
-    attributes = fields.part(item, "attributes")
+    attributes = optional(item, "attributes", dict)
     entity = Entity(
         fields.text(item, "label"),
         _fragments(item),
@@ -203,7 +206,7 @@ def _entities(
 ) -> tuple[tuple[Entity, ...], dict[str, Entity]]:
     kept: dict[EntityKey, Entity] = {}
     by_id: dict[str, Entity] = {}
-    for item in objects(record, "entities"):
+    for item in _objects(record, "entities"):
         entity = _entity(item, text)
         first = kept.setdefault(entity.key, entity)
         if first != entity:
@@ -229,12 +232,12 @@ def _relations(
     record: Mapping[str, Any], by_id: dict[str, Entity], loss: LossReport
 ) -> tuple[Relation, ...]:
     kept: dict[object, Relation] = {}
-    for item in objects(record, "relations"):
+    for item in _objects(record, "relations"):
         relation = Relation(
             fields.text(item, "label"),
             _argument(item, "head", by_id),
             _argument(item, "tail", by_id),
-            fields.flag(item, "symmetric"),
+            typed(item.get("symmetric") or False, bool, "symmetric"),
             _score(item),
         )
         first = kept.setdefault(relation.key, relation)
@@ -243,7 +246,7 @@ def _relations(
 
 
 def _review(item: Record) -> Review:
-    start, end = fields.whole(item, "start"), fields.whole(item, "end")
+    start, end = as_whole(item.get("start"), "start"), as_whole(item.get("end"), "end")
     return Review(start, end, *(_names(item, key) for key in LAYERS))
 
 
@@ -273,7 +276,7 @@ def _split(name: str | None) -> Split | None:
 def _meta(record: Mapping[str, Any], loss: LossReport) -> dict[str, str]:
     meta = {}
     extra = [(key, value) for key, value in record.items() if key not in KEYS]
-    for key, value in [*extra, *fields.part(record, "meta").items()]:
+    for key, value in [*extra, *optional(record, "meta", dict).items()]:
         if isinstance(value, list | dict):
             if text := nested_field(key, value, loss):
                 meta[key] = text

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from chartmark.core.errors import InputError, InvalidValueError, UsageError, unknown_name
-from chartmark.core.fields import Record, flag, typed, wrong
+from chartmark.core.fields import Record, typed, wrong
 from chartmark.core.schema import AttributeType, EntityType, RelationType, Schema
 from chartmark.core.toml_file import TomlKind
 
@@ -103,6 +103,10 @@ def _text(table: Record, key: str) -> str:
     return typed(table.get(key, ""), str, key)
 
 
+def _flag(table: Record, key: str) -> bool:
+    return typed(table.get(key, False), bool, key)
+
+
 def _names(table: Record, key: str) -> tuple[str, ...]:
     value = table.get(key, [])
     if not _are_names(names := [value] if isinstance(value, str) else value):
@@ -120,12 +124,12 @@ def _entity(table: Record) -> EntityType:
         raise InvalidValueError('"colour" must be a hex code such as "#332288".')
     if len(key) > 1:
         raise InvalidValueError('"key" must be a single character.')
-    description, head = _text(table, "description"), flag(table, "head")
+    description, head = _text(table, "description"), _flag(table, "head")
     return EntityType(table["name"], description, colour or None, key or None, head)
 
 
 def _relation(table: Record) -> RelationType:
-    symmetric = flag(table, "symmetric")
+    symmetric = _flag(table, "symmetric")
     return RelationType(table["name"], _arguments(table), symmetric, _text(table, "description"))
 
 

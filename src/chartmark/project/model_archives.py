@@ -47,6 +47,7 @@ def stored_pipeline(db: Connection, kind: models.Kind, project: Path) -> Pipelin
 
 def uploaded_pipeline(zipped: Path, project: Path) -> Pipeline:
     """The model may lie at any depth in the zip."""
+    _check_size(zipped.stat().st_size, MAX_MODEL_BYTES)
     with private_folder(project) as folder, zipped.open("rb") as file:
         _unzip(file, folder, MAX_MODEL_BYTES)
         configs = sorted(folder.rglob("config.json"), key=lambda path: len(path.parts))
@@ -55,11 +56,15 @@ def uploaded_pipeline(zipped: Path, project: Path) -> Pipeline:
         return load_live(configs[0].parent)
 
 
+def _check_size(size: int, most: float) -> None:
+    if size > most:
+        raise ChartmarkError(f"This model is over {most:,} bytes.")
+
+
 def _unzip(file: IO[bytes], folder: Path, most: float) -> None:
     try:
         with zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > most:
-                raise ChartmarkError(f"This model is over {most:,} bytes.")
+            _check_size(sum(member.file_size for member in archive.infolist()), most)
             archive.extractall(folder)
     except zipfile.BadZipFile:
         raise ChartmarkError("This is not a zip of a model folder.") from None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from chartmark.core import UsageError, unknown_name
-from chartmark.core.settings import check_settings
+from chartmark.core.settings import MAX_DISTANCE
 from chartmark.distant.concepts import Concept
 from chartmark.tabular.dates import DATE_ORDERS
 
@@ -62,7 +62,8 @@ class WriteOptions:
     def __post_init__(self) -> None:
         if self.tags not in TAG_SCHEMES:
             raise unknown_name("tag scheme", self.tags, TAG_SCHEMES)
-        check_settings(distance=self.distance or 0)
+        if self.distance not in (None, *range(MAX_DISTANCE + 1)):
+            raise UsageError(f"The sentence distance must be from 0 to {MAX_DISTANCE}.")
         if self.table_kind not in TABLE_FORMATS:
             raise unknown_name("table format", self.table_kind, TABLE_FORMATS)
         if not isinstance(self.concepts, tuple | list):
