@@ -70,7 +70,7 @@ def test_a_page_s_examples_run(page, workspace, tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "tests.docs.examples", page],
         cwd=shutil.copytree(workspace, tmp_path / "work"),
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "src")))},
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
         capture_output=True,
         encoding="utf-8",
     )

@@ -9,6 +9,7 @@ from functools import partial
 from hashlib import blake2b
 from typing import Final, NamedTuple
 
+from chartmark.clinical.sections import sections
 from chartmark.core import (
     Document,
     Entity,
@@ -220,8 +221,6 @@ def one_line(text: str) -> str:
 
 class Context:
     def __init__(self, text: str) -> None:
-        from chartmark.clinical.sections import sections
-
         self._text = text
         self._breaks = [0, *(found.end() for found in _BREAK.finditer(text)), len(text)]
         self._sections = sections(text)

@@ -43,11 +43,8 @@ def write_note_nlp(
 ) -> None:
     with spill(path) as kept, ExitStack() as stack:
         layout = TableLayout(schema, kept.keep(pieces), options)
-        add, numbers, stand_ins = (
-            _open(path, options.table_kind, loss, stack),
-            count(1),
-            _stand_ins(kept),
-        )
+        add = _open(path, options.table_kind, loss, stack)
+        numbers, stand_ins = count(1), _stand_ins(kept)
         for piece in kept.by_patient():
             note = NoteFindings(piece, layout)
             loss.add("note not assessed, so with no rows", note.source == NOT_ASSESSED)

@@ -177,10 +177,7 @@ def records(
     pieces, survey = [merge(note, prediction_in(note), schema) for note in real], Survey()
     for piece in pieces:
         survey.add(piece)
-    layout, (header, build) = (
-        TableLayout(schema, survey, options),
-        _BUILDERS[table],
-    )
+    layout, (header, build) = TableLayout(schema, survey, options), _BUILDERS[table]
     columns = {key: column for key, column in header(layout).items() if key not in _ACROSS_NOTES}
     found = (row for piece in pieces for row in build(NoteFindings(piece, layout), layout))
     named = [{column.name: row.get(key) for key, column in columns.items()} for row in found]

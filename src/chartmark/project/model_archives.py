@@ -16,6 +16,8 @@ from chartmark.runtime.temporary import nameless_file, private_folder
 from chartmark.store import Connection, models
 
 MAX_MODEL_BYTES = 900_000_000
+_IN_MEMORY = 64 << 20
+"""The live model is loaded after each retraining, so its zip should not go to the disk again."""
 
 
 def zip_folder(folder: Path, file: IO[bytes]) -> None:
@@ -34,7 +36,7 @@ def pack_model(pipeline: Pipeline, project: Path, *, terms: bool = True) -> byte
 
 def unzip_stored(db: Connection, kind: models.Kind, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with nameless_file(folder) as file:
+    with nameless_file(folder, in_memory=_IN_MEMORY) as file:
         models.copy(db, kind, file)
         _unzip(file, folder, math.inf if kind == "final" else MAX_MODEL_BYTES)
 

@@ -93,7 +93,7 @@ def assess(
             "The queue offers some as you work, and the Scores page at once."
         )
     schema, found, errors = config.schema, dict[Split, Evaluation](), {}
-    symmetric = list(schema.symmetric_labels)
+    symmetric = schema.symmetric_labels
     columns = columns_of(note for gold in golds.values() for note in gold)
     with blind_model(store) as (pipeline, model):
         for split, gold in golds.items():

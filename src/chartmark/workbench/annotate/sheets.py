@@ -184,7 +184,7 @@ def entities_by_id(marks: Iterable[Mark]) -> dict[str, Entity]:
 
 def split_markup(markup: Markup, note: Document, schema: Schema) -> tuple[Document, Document]:
     """The note with a person's work alone, and with everything shown."""
-    entities = entities_by_id(markup.entities)
+    entities, symmetric = entities_by_id(markup.entities), schema.symmetric_labels
     stored = {relation.key: relation for relation in note.relations}
     shown: dict[object, Relation] = {}
     own: dict[object, Relation] = {}
@@ -194,7 +194,7 @@ def split_markup(markup: Markup, note: Document, schema: Schema) -> tuple[Docume
         ends = entities[item.head], entities[item.tail]
         # A stored relation keeps its own form, whatever the schema says of its label today.
         old = stored.get((ends[0].key, ends[1].key, item.label))
-        unordered = old.symmetric if old else item.label in schema.symmetric_labels
+        unordered = old.symmetric if old else item.label in symmetric
         relation = Relation(item.label, *ends, unordered, item.score)
         shown[relation.key] = relation
         if not item.suggested:

@@ -182,7 +182,6 @@ class TrainingProcess:
 
 
 def train_forever(tell: Tell, project: str) -> None:
-
     with Store(Path(project)) as store:
         trainer, rested = Trainer(store), False
         while True:

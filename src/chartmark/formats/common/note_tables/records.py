@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any, Final
 
 from chartmark.core import Document, InvalidValueError
-from chartmark.core.fields import typed
+from chartmark.core.fields import typed, wrong
 from chartmark.core.records import KEYS, document_from_record, document_to_record, nested_field
 from chartmark.formats.common.note_tables.columns import OWN_COLUMNS, find_roles
 from chartmark.formats.common.note_tables.notes import NoteMaker
@@ -103,8 +103,7 @@ class RecordReader:
         if type(value) is int:
             return str(value)
         if isinstance(value, list | dict | bool) and key in self._roles.values():
-            kind = {list: "a list", dict: "an object", bool: "true or false"}[type(value)]
-            raise InvalidValueError(f'"{key}" must be text, not {kind}.')
+            raise wrong(key, value, "text")
         if isinstance(value, list | dict):
             return nested_field(key, value, self._file.loss)
         return _single(value)
